@@ -1,0 +1,1 @@
+"""Models of strings and spans: the tagger, the encoder, the re-ranker and their training."""

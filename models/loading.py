@@ -1,0 +1,47 @@
+"""Loads a checkpoint from the hub or a folder, or says why it can't."""
+
+import contextlib
+from collections.abc import Iterator
+from typing import Any
+
+import torch
+import transformers
+
+from ontobeam.models.errors import ModelError
+
+
+def choose_device(device: str) -> str:
+    if device == "auto":
+        return "cuda" if torch.cuda.is_available() else "cpu"
+    if device == "cuda" and not torch.cuda.is_available():
+        raise ModelError("--device cuda was asked for, but PyTorch finds no GPU")
+    return device
+
+
+@contextlib.contextmanager
+def loading(name: str) -> Iterator[None]:
+    """Keeps the libraries quiet, and turns whatever they raise into an error that names the model."""
+    verbosity = transformers.logging.get_verbosity()
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        yield
+    except Exception as error:  # They raise a dozen kinds for a missing or damaged checkpoint.
+        reason = str(error).strip().partition("\n")[0] or type(error).__name__
+        raise ModelError(f"can't load the model {name}: {reason}") from error
+    finally:
+        transformers.logging.set_verbosity(verbosity)
+
+
+def load_tokenizer(folder: str, lower_case: bool | None = None) -> Any:
+    """The checkpoint's tokenizer, which keeps letter case if its vocabulary has capitals.
+
+    Some cased checkpoints, BioBERT 1.1 among them, have no tokenizer config, and transformers
+    then lower-cases their input.
+    """
+    tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+    if lower_case is None and "The" in tokenizer.get_vocab():
+        lower_case = False
+    if lower_case is None or lower_case == getattr(tokenizer, "do_lower_case", False):
+        return tokenizer
+    return transformers.AutoTokenizer.from_pretrained(folder, do_lower_case=lower_case)

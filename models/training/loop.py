@@ -1,0 +1,130 @@
+"""The training loop that all three models share, with checkpoints to resume from."""
+
+import hashlib
+import json
+import random
+import shutil
+import time
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from tqdm import tqdm
+
+from ontobeam.models.errors import ModelError
+
+_WARM_UP = 0.06
+
+
+@dataclass(frozen=True)
+class Recipe:
+    base: str  # A hub id or a folder.
+    epochs: int
+    learning_rate: float
+    batch_tokens: int = 1300
+    seed: int = 0
+    train_embeddings: bool = False
+    device: str = "cpu"
+    checkpoint_seconds: float = 120
+
+
+def fit(
+    model: Any,
+    recipe: Recipe,
+    examples: object,
+    make_batches: Callable[[random.Random], list[Any]],
+    loss_of: Callable[[Any], torch.Tensor],
+    output: Path,
+) -> None:
+    """Trains the model in place, going on from the checkpoint in `output` if there is one.
+
+    Each epoch's batches are saved as JSON, since they may depend on the weights of the moment.
+    `examples` is only hashed, so that a checkpoint is never resumed with other data.
+    """
+    folder = output / "checkpoint"
+    folder.mkdir(parents=True, exist_ok=True)
+    for module in model.modules():
+        if hasattr(module, "word_embeddings"):
+            module.word_embeddings.requires_grad_(recipe.train_embeddings)
+    weights = [weight for weight in model.parameters() if weight.requires_grad]
+    optimizer = torch.optim.AdamW(weights, lr=recipe.learning_rate, fused=True)
+    job = _fingerprint(recipe, examples)
+    first_epoch, first_step = _resume(folder, job, model, optimizer)
+
+    saved_at = time.monotonic()
+    for epoch in range(first_epoch, recipe.epochs):
+        batches_file = folder / f"batches-{epoch}.json"
+        if not first_step:
+            model.eval()
+            batches = make_batches(random.Random(f"{recipe.seed} {epoch}"))
+            batches_file.write_text(json.dumps(batches))
+        batches = json.loads(batches_file.read_text())
+        model.train()
+        steps = tqdm(
+            range(first_step, len(batches)),
+            f"Epoch {epoch + 1} of {recipe.epochs}",
+            initial=first_step,
+            total=len(batches),
+            mininterval=5,
+        )
+        mean_loss = None
+        for step in steps:
+            done = (epoch + (step + 0.5) / len(batches)) / recipe.epochs
+            rate = recipe.learning_rate * min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
+            optimizer.param_groups[0]["lr"] = rate
+            loss = loss_of(batches[step])
+            loss.backward()
+            torch.nn.utils.clip_grad_norm_(weights, 1.0)
+            optimizer.step()
+            optimizer.zero_grad()
+            mean_loss = loss.item() if mean_loss is None else 0.98 * mean_loss + 0.02 * loss.item()
+            steps.set_postfix(loss=f"{mean_loss:.4f}", refresh=False)
+            if time.monotonic() - saved_at >= recipe.checkpoint_seconds:
+                _save(folder, job, (epoch, step + 1), model, optimizer)
+                saved_at = time.monotonic()
+        first_step = 0
+    model.eval()
+
+
+def finish(output: Path, recipe: Recipe) -> None:
+    """Records the recipe beside the saved model, and drops the checkpoint."""
+    (output / "recipe.json").write_text(json.dumps(asdict(recipe), indent=2) + "\n")
+    shutil.rmtree(output / "checkpoint")
+
+
+def _fingerprint(recipe: Recipe, examples: object) -> str:
+    settings = asdict(recipe) | {"device": None, "checkpoint_seconds": None}
+    return hashlib.sha256(repr((settings, examples)).encode()).hexdigest()
+
+
+def _save(
+    folder: Path, job: str, position: tuple[int, int], model: Any, optimizer: torch.optim.Optimizer
+) -> None:
+    state = {
+        "job": job,
+        "position": position,
+        "model": model.state_dict(),
+        "optimizer": optimizer.state_dict(),
+        "random": torch.get_rng_state(),
+    }
+    torch.save(state, folder / "state.part")
+    (folder / "state.part").replace(folder / "state.pt")
+
+
+def _resume(
+    folder: Path, job: str, model: Any, optimizer: torch.optim.Optimizer
+) -> tuple[int, int]:
+    if not (folder / "state.pt").exists():
+        return 0, 0
+    state = torch.load(folder / "state.pt", map_location="cpu")
+    if state["job"] != job:
+        raise ModelError(
+            f"{folder} is from a run with other data or settings: "
+            "repeat that command to resume it, or delete the folder"
+        )
+    model.load_state_dict(state["model"])
+    optimizer.load_state_dict(state["optimizer"])
+    torch.set_rng_state(state["random"])
+    return state["position"]

@@ -1,0 +1,111 @@
+"""Trains one tagger with a BIO head for each type."""
+
+import random
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import torch
+import transformers
+
+from ontobeam.models.batching import token_batches
+from ontobeam.models.bio import Span, encode_tags
+from ontobeam.models.loading import load_tokenizer, loading
+from ontobeam.models.training.loop import Recipe, finish, fit
+from ontobeam.models.windows import SHAPE_COUNT, Window, cut_windows, word_logits
+from ontobeam.models.words import Word, split_sentences
+
+_MAX_LENGTH = 192
+_UNLABELLED = -100
+# Titles come in capitals and in title case, where letter case must not decide.
+_RECASINGS = ((str.upper, 0.02), (lambda text: text[:1].upper() + text[1:], 0.03))
+
+
+class LabelledText(NamedTuple):
+    text: str
+    title_length: int
+    spans: tuple[Span, ...]
+    types: tuple[str, ...]  # Those that its corpus labels: the other heads learn nothing from it.
+
+
+def train_tagger(texts: Sequence[LabelledText], recipe: Recipe, output: Path) -> None:
+    types = list(dict.fromkeys(entity_type for text in texts for entity_type in text.types))
+    torch.manual_seed(recipe.seed)
+    model, tokenizer = _load_base(recipe.base, types)
+    model.to(recipe.device)
+    max_length = min(_MAX_LENGTH, model.config.max_position_embeddings - 2)
+    sentences, tags = zip(*_tagged_sentences(texts, types), strict=True)
+
+    def make_batches(rng: random.Random) -> list[Any]:
+        recased = [_recase(sentence, rng) for sentence in sentences]
+        examples = [
+            (window, word_tags[window.first : window.first + len(window.pieces)])
+            for windows, word_tags in zip(
+                cut_windows(recased, tokenizer, max_length), tags, strict=True
+            )
+            for window in windows
+        ]
+        rng.shuffle(examples)
+        places = token_batches([window.length for window, _ in examples], recipe.batch_tokens)
+        rng.shuffle(places)
+        return [[examples[place] for place in batch] for batch in places]
+
+    def loss_of(batch: list[Any]) -> torch.Tensor:
+        logits = word_logits(model, tokenizer, [Window(*window) for window, _ in batch])
+        gold = torch.tensor([row for _, rows in batch for row in rows], device=model.device)
+        return torch.nn.functional.cross_entropy(
+            logits.view(-1, 3), gold.view(-1), ignore_index=_UNLABELLED
+        )
+
+    fit(model, recipe, texts, make_batches, loss_of, output)
+    model.save_pretrained(output)
+    tokenizer.model_max_length = max_length
+    tokenizer.save_pretrained(output)
+    finish(output, recipe)
+
+
+def _tagged_sentences(
+    texts: Sequence[LabelledText], types: list[str]
+) -> Iterator[tuple[list[Word], list[tuple[int, ...]]]]:
+    """Each sentence, with a row of tags for each word and a column for each type."""
+    for text in texts:
+        for words in split_sentences(text.text, text.title_length):
+            spans = [s for s in text.spans if s.start < words[-1].end and words[0].start < s.end]
+            columns = [
+                encode_tags(words, [span for span in spans if span.entity_type == entity_type])
+                if entity_type in text.types
+                else [_UNLABELLED] * len(words)
+                for entity_type in types
+            ]
+            yield words, list(zip(*columns, strict=True))
+
+
+def _recase(words: list[Word], rng: random.Random) -> list[Word]:
+    for recase, rate in _RECASINGS:
+        if rng.random() < rate:
+            return [word._replace(text=recase(word.text)) for word in words]
+    return words
+
+
+def _load_base(base: str, types: list[str]) -> tuple[Any, Any]:
+    labels = [f"{tag}-{entity_type}" for entity_type in types for tag in "OBI"]
+    with loading(base):
+        config = transformers.AutoConfig.from_pretrained(base)
+        config.id2label = dict(enumerate(labels))
+        config.label2id = {label: place for place, label in enumerate(labels)}
+        config.average_pieces = True
+        config.attention_probs_dropout_prob = 0.0  # It would rule out the fused attention kernel.
+        model = transformers.AutoModelForTokenClassification.from_pretrained(
+            base, config=config, dtype=torch.float32, ignore_mismatched_sizes=True
+        )
+        tokenizer = load_tokenizer(base)
+    embeddings = model.base_model.embeddings
+    if hasattr(embeddings, "token_type_embeddings") and not hasattr(config, "word_shapes"):
+        # A tagger has no second segment, so the token types are free to carry word shapes.
+        first_segment = embeddings.token_type_embeddings.weight.detach()[:1]
+        embeddings.token_type_embeddings = torch.nn.Embedding.from_pretrained(
+            first_segment.repeat(SHAPE_COUNT, 1), freeze=False
+        )
+        model.config.type_vocab_size = SHAPE_COUNT
+        model.config.word_shapes = True
+    return model, tokenizer

@@ -1,0 +1,73 @@
+"""Cuts text into words and sentences.
+
+Offsets come from here, never from a tokenizer, so no normalization can shift them.
+"""
+
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+import regex
+
+# Format characters (a soft hyphen, a zero-width joiner) don't end the word that they are in.
+_WORD = regex.compile(r"[\p{L}\p{N}](?:\p{Cf}*+[\p{L}\p{N}\p{M}])*+|[^\s\p{C}\p{M}]\p{M}*")
+_PARAGRAPH_BREAK = regex.compile(r"\n[^\n]*\n")
+_ABBREVIATIONS = frozenset({"al", "cf", "Dr", "Fig", "Figs", "No", "no", "St", "vs", "var"})
+
+_GREEK_NAMES = (
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho "
+    "sigma sigma tau upsilon phi chi psi omega"
+)
+_PLAIN_FORMS = str.maketrans(
+    dict(zip("αβγδεζηθικλμνξοπρςστυφχψω", _GREEK_NAMES.split(), strict=True))
+    | {"Δ": "Delta", "Ω": "Omega", "ß": "beta"}  # In biomedical English, ß is a mistyped β.
+    | dict.fromkeys("‐‑‒–—―−", "-")
+    | dict.fromkeys("‘’′ʼ", "'")
+    | dict.fromkeys("“”", '"')
+)
+
+
+class Word(NamedTuple):
+    start: int
+    end: int
+    text: str  # In its plain form, so it may differ from what stands at start:end.
+
+
+@lru_cache(maxsize=100_000)
+def plain_form(text: str) -> str:
+    """The text as the annotated corpora spell it: Greek letters named, no accents."""
+    if text.isascii():
+        return text
+    decomposed = unicodedata.normalize("NFKD", text).translate(_PLAIN_FORMS)
+    return regex.sub(r"[\p{M}\p{Cf}]", "", decomposed)
+
+
+def split_words(text: str, start: int = 0, end: int | None = None) -> list[Word]:
+    """Runs of letters and digits, and each other visible character alone."""
+    return [Word(*m.span(), plain_form(m.group())) for m in _WORD.finditer(text, start, end)]
+
+
+def split_sentences(text: str, title_length: int = 0) -> Iterator[list[Word]]:
+    """The words of each sentence. A title ends one, with or without a full stop."""
+    for start, end in ((0, title_length), (title_length, len(text))):
+        sentence: list[Word] = []
+        for word in split_words(text, start, end):
+            if sentence and _starts_sentence(text, sentence, word):
+                yield sentence
+                sentence = []
+            sentence.append(word)
+        if sentence:
+            yield sentence
+
+
+def _starts_sentence(text: str, before: list[Word], word: Word) -> bool:
+    last = before[-1]
+    if last.end == word.start:
+        return False
+    if _PARAGRAPH_BREAK.search(text, last.end, word.start):
+        return True
+    if last.text not in (".", "?", "!") or len(before) < 2 or before[-2].text in _ABBREVIATIONS:
+        return False
+    # "E. coli" goes on, but "p53" and "mRNA" can open a sentence.
+    return word.text.isalnum() and not (word.text.isalpha() and word.text.islower())

@@ -1,0 +1,1 @@
+"""Concepts, the readers of vocabularies, their catalog, and the index of names."""

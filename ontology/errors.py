@@ -1,0 +1,2 @@
+class VocabularyError(Exception):
+    """A vocabulary or its index can't be used. The message is for the user."""

@@ -1,0 +1,1 @@
+"""Flags, paths and runs."""

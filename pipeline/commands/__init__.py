@@ -1,0 +1,1 @@
+"""One module for each command. Heavy imports wait for `run`, so that --help is quick."""

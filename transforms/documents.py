@@ -1,0 +1,58 @@
+"""What the readers yield: documents, deletions and the records they had to skip."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ontobeam.transforms.mentions import Mention
+
+
+class Annotation(NamedTuple):
+    """A span that the input itself carries, with its label and ids as they are spelled there."""
+
+    start: int
+    end: int
+    label: str
+    ids: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """The pipeline's element. `text` is the title, one space and the abstract."""
+
+    doc_id: str
+    text: str
+    title_length: int = 0
+    source: str = ""
+    place: str = ""  # Where in the source it stands, for messages: "line 12".
+    version: int | None = None  # Set for PubMed's records alone.
+    year: int | None = None
+    pub_date: str | None = None
+    journal: str | None = None
+    doi: str | None = None
+    language: str | None = None
+    publication_types: tuple[str, ...] | None = None
+    annotations: tuple[Annotation, ...] = ()
+    mentions: tuple[Mention, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Deletion:
+    """An order to drop the records of this id that came before."""
+
+    doc_id: str
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    """A record that gave no document; a row of the `errors` table."""
+
+    source: str
+    place: str
+    reason: str
+
+
+Record = Document | Deletion | Skipped
+
+
+def join_text(title: str, abstract: str) -> str:
+    return f"{title} {abstract}" if title and abstract else title or abstract
