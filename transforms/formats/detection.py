@@ -1,0 +1,134 @@
+"""Tells a file's format from its name and its first bytes."""
+
+import json
+import re
+from enum import Enum
+
+from ontobeam.transforms.formats.delimited import split_header
+from ontobeam.transforms.formats.pubmed import ROOT_TAGS
+from ontobeam.transforms.formats.rows import has_document_columns
+
+
+class Format(Enum):
+    """The values are for messages."""
+
+    PUBMED = "PubMed XML"
+    PUBTATOR = "PubTator"
+    JSON_LINES = "JSON Lines"
+    DELIMITED = "CSV or TSV"
+    PARQUET = "Parquet"
+    PLAIN_TEXT = "plain text"
+
+    NBIB = "PubMed's nbib (MEDLINE) format"
+    RIS = "RIS"
+    BIOC_XML = "BioC XML"
+    BIOC_JSON = "BioC JSON"
+    JATS = "JATS XML"
+    JSON_ARRAY = "a JSON array"
+    SPREADSHEET = "a spreadsheet (xlsx, xls or ods)"
+    PDF = "PDF"
+    WORD = "a Word or RTF document"
+
+    ARCHIVE = "an archive (unpack it first)"
+    COMPRESSED = "compressed data whose name doesn't end in .gz, .bz2, .xz or .zst"
+    BINARY = "binary data, or text that is not UTF-8"
+    HTML = "an HTML page"
+    OTHER_XML = "XML that is not PubMed's"
+    OTHER_JSON = "JSON that is not one document a line"
+    UNKNOWN = "an unrecognized format (plain text must be named .txt)"
+
+
+EXTENSIONS = {
+    ".pubtator": Format.PUBTATOR,
+    ".parquet": Format.PARQUET,
+    ".nbib": Format.NBIB,
+    ".ris": Format.RIS,
+    ".nxml": Format.JATS,
+    ".biocjson": Format.BIOC_JSON,
+    ".pdf": Format.PDF,
+    **dict.fromkeys((".jsonl", ".ndjson"), Format.JSON_LINES),
+    **dict.fromkeys((".csv", ".tsv"), Format.DELIMITED),
+    **dict.fromkeys((".txt", ".text"), Format.PLAIN_TEXT),
+    **dict.fromkeys((".xlsx", ".xls", ".ods"), Format.SPREADSHEET),
+    **dict.fromkeys((".docx", ".doc", ".rtf"), Format.WORD),
+    **dict.fromkeys((".zip", ".tar", ".tgz", ".7z"), Format.ARCHIVE),
+}
+_TEXT_FORMATS = (Format.PLAIN_TEXT, Format.JSON_LINES, Format.DELIMITED, Format.PUBTATOR)
+_MAGIC = {
+    b"PAR1\x15": Format.PARQUET,  # With the byte after it, since PAR1 is also a protein.
+    b"%PDF-": Format.PDF,
+    b"{\\rtf": Format.WORD,
+    b"PK\x03\x04": Format.ARCHIVE,
+    **dict.fromkeys((b"\x1f\x8b", b"BZh9", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd"), Format.COMPRESSED),
+}
+_XML_ROOTS = {
+    **dict.fromkeys(ROOT_TAGS, Format.PUBMED),
+    **dict.fromkeys(("article", "pmc-articleset", "book-part-wrapper"), Format.JATS),
+    **dict.fromkeys(("html", "HTML"), Format.HTML),
+    "collection": Format.BIOC_XML,
+}
+_XML_ROOT = re.compile(
+    r"(?:\s|<\?.*?\?>|<!--.*?-->)*+<(?:!(?i:DOCTYPE)\s+)?([A-Za-z_][\w:.-]*)[\s/>\[]", re.DOTALL
+)
+_SIGNATURES = {
+    Format.PUBTATOR: re.compile(r"\A[^|\t\n]+\|[ta]\||^([^|\s]+)\|t\|.*\n\1\|a\|", re.MULTILINE),
+    Format.NBIB: re.compile(r"\APMID- *\d"),
+    Format.RIS: re.compile(r"\A(?:.*\n){0,8}TY  - "),
+}
+
+
+def detect_format(extension: str, head: bytes) -> Format:
+    """`extension` and `head` are those of the file once it is decompressed."""
+    named = EXTENSIONS.get(extension)
+    if named and named not in _TEXT_FORMATS:
+        return named
+    for magic, found in _MAGIC.items():
+        if head.startswith(magic):
+            return found
+    if b"\0" in head[:16] or (b"\0" in head and named in (None, Format.PLAIN_TEXT)):
+        return Format.BINARY
+
+    # Only to look at: the reader decodes strictly.
+    text = head.decode("utf-8-sig", errors="replace").lstrip()
+    if found_xml := _xml_format(text, extension):
+        return found_xml
+    if re.match(r'\[\s*\{\s*"', text) or (extension == ".json" and text.startswith("[")):
+        return Format.JSON_ARRAY
+    if named and named is not Format.PLAIN_TEXT:
+        return named
+    if re.match(r'\{\s*"', text) or extension == ".json":
+        return _json_format(text)
+    for found, signature in _SIGNATURES.items():
+        if signature.search(text):
+            return found
+    # Excel saves tab-separated values as .txt.
+    if has_document_columns(split_header(re.split(r"[\r\n]", text, maxsplit=1)[0])[0]):
+        return Format.DELIMITED
+    return named or Format.UNKNOWN
+
+
+def _xml_format(text: str, extension: str) -> Format | None:
+    root = _XML_ROOT.match(text)
+    if root and root[1] in _XML_ROOTS:
+        return _XML_ROOTS[root[1]]
+    # Prose may open with a tag too: "<i>BRCA1</i> is ...".
+    if extension == ".xml" or text.startswith(("<?xml", "<!DOCTYPE")):
+        # Without a root it is damaged, and the parser will say where.
+        return Format.OTHER_XML if root else Format.PUBMED
+    return None
+
+
+def _json_format(text: str) -> Format:
+    if re.search(r'"(PubTator3|passages)"\s*:\s*\[', text):
+        return Format.BIOC_JSON
+    first_line = text.partition("\n")[0].strip()
+    if first_line == "{":
+        return Format.OTHER_JSON
+    try:
+        row = json.loads(first_line)
+    except (ValueError, RecursionError):
+        return Format.JSON_LINES  # Damaged, or longer than the head: the reader will tell.
+    is_lone_object = first_line == text.strip()
+    if is_lone_object and not (isinstance(row, dict) and has_document_columns(row)):
+        return Format.OTHER_JSON
+    return Format.JSON_LINES

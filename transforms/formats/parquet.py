@@ -1,0 +1,39 @@
+"""Parquet with the columns of a plain corpus."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator
+from typing import IO
+
+import pyarrow.parquet as pq
+
+from ontobeam.transforms.documents import Record
+from ontobeam.transforms.errors import InputError
+from ontobeam.transforms.formats.rows import header_problem, is_used, row_records
+from ontobeam.transforms.formats.sources import file_name, url_scheme
+
+_BATCH_ROWS = 64
+
+
+def read_parquet(stream: IO[bytes], source: str) -> Iterator[Record]:
+    if not url_scheme(source) and not file_name(source).compression:
+        yield from _read_seekable(stream, source)
+        return
+    # Parquet is read from its end, and neither a decompressor nor every server can seek.
+    with tempfile.TemporaryFile() as copy:
+        shutil.copyfileobj(stream, copy)
+        yield from _read_seekable(copy, source)
+
+
+def _read_seekable(stream: IO[bytes], source: str) -> Iterator[Record]:
+    # With these, a large row group is read a page at a time.
+    file = pq.ParquetFile(
+        stream, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True
+    )
+    names = file.schema_arrow.names
+    if problem := header_problem(names):
+        raise InputError(f"{source}: {problem}")
+    batches = file.iter_batches(_BATCH_ROWS, columns=[*filter(is_used, names)], use_threads=False)
+    rows = (row for batch in batches for row in batch.to_pylist())
+    for number, row in enumerate(rows, 1):
+        yield from row_records(row.items(), source, f"row {number}")

@@ -1,0 +1,82 @@
+"""Opens a source, chooses its reader, and turns whatever goes wrong into an InputError."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import IO
+
+from ontobeam.transforms.documents import Deletion, Record
+from ontobeam.transforms.errors import InputError
+from ontobeam.transforms.formats.delimited import read_delimited
+from ontobeam.transforms.formats.detection import Format, detect_format
+from ontobeam.transforms.formats.json_lines import read_json_lines
+from ontobeam.transforms.formats.parquet import read_parquet
+from ontobeam.transforms.formats.plain_text import read_plain_text
+from ontobeam.transforms.formats.pubmed import read_pubmed
+from ontobeam.transforms.formats.pubtator import read_pubtator
+from ontobeam.transforms.formats.sources import HEAD_BYTES, file_name, open_source
+
+_READERS: dict[Format, Callable[[IO[bytes], str], Iterator[Record]]] = {
+    Format.PUBMED: read_pubmed,
+    Format.PUBTATOR: read_pubtator,
+    Format.JSON_LINES: read_json_lines,
+    Format.DELIMITED: read_delimited,
+    Format.PARQUET: read_parquet,
+    Format.PLAIN_TEXT: read_plain_text,
+}
+
+
+def read_records(source: str) -> Iterator[Record]:
+    """Stream the records of a path or URL in file order.
+
+    Damage may show only at the end of a file, so the InputError can follow records.
+    """
+    last_place = ""
+    with _as_input_error(lambda: f"{source}, after {last_place}" if last_place else source):
+        if not source.isprintable() and source.encode(errors="replace").decode() != source:
+            raise InputError(f"{source!a}: the file's name is not UTF-8; rename it")
+        with _open_detected(source) as (stream, found):
+            if found not in _READERS:
+                readable = ", ".join(known.value for known in _READERS)
+                raise InputError(f"{source}: can't read {found.value}. Formats read: {readable}")
+            for record in _READERS[found](stream, source):
+                if not isinstance(record, Deletion):
+                    last_place = record.place
+                yield record
+
+
+def source_format(source: str) -> Format:
+    with _as_input_error(lambda: source), _open_detected(source) as (_, found):
+        return found
+
+
+@contextmanager
+def _open_detected(source: str) -> Iterator[tuple[IO[bytes], Format]]:
+    name = file_name(source)
+    with open_source(source) as stream:
+        head = stream.peek(HEAD_BYTES)
+        found = detect_format(name.extension, head)
+        # A download that never began leaves no bytes, which gzip takes for an empty file.
+        if not head and (name.compression or found is not Format.PLAIN_TEXT):
+            raise InputError(f"{source}: the file is empty")
+        yield stream, found
+
+
+@contextmanager
+def _as_input_error(where: Callable[[], str]) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:  # Each transport, decompressor and parser has its own classes.
+        raise InputError(f"{where()}: {_describe(error)}") from error
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, EOFError):
+        return "the compressed data ends early; the file is truncated"
+    if isinstance(error, OSError) and error.strerror:
+        return error.strerror
+    detail = " ".join(str(error).split())[:200] or type(error).__name__
+    if "IncompleteRead" in detail:
+        return "the download was cut short"
+    return f"can't be read ({detail})"

@@ -1,0 +1,178 @@
+"""The columns of a plain corpus, and the document in a row, whichever format holds it."""
+
+import datetime
+import math
+import re
+from collections.abc import Callable, Iterable, Mapping
+from decimal import Decimal
+from typing import Any
+
+from ontobeam.transforms.documents import Document, Record, Skipped, join_text
+from ontobeam.transforms.formats.limits import MAX_DOCUMENT_CHARS, TEXT_TOO_LONG
+
+_ID_COLUMNS = ("doc_id", "id", "pmid")
+_TEXT_COLUMNS = ("text", "title", "abstract")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def column_key(name: str) -> str:
+    return re.sub(r"[\s-]+", "_", name.strip().lower())
+
+
+def is_used(name: str) -> bool:
+    key = column_key(name)
+    return key in _ID_COLUMNS or key in _TEXT_COLUMNS or key in _METADATA
+
+
+def has_document_columns(names: Iterable[str]) -> bool:
+    keys = set(map(column_key, names))
+    return not keys.isdisjoint(_ID_COLUMNS) and not keys.isdisjoint(_TEXT_COLUMNS)
+
+
+def header_problem(names: list[str]) -> str | None:
+    """Say why a table with these columns can't be read, if it can't."""
+    if not has_document_columns(names):
+        return wrong_columns(names)
+    if not {"text", "abstract"} & set(map(column_key, names)):
+        return (
+            "the table has titles but no abstract column (PubMed's CSV export has none); "
+            "to annotate the titles alone, rename their column to text"
+        )
+    return _repeated_column(names)
+
+
+def wrong_columns(names: list[str]) -> str:
+    found = ", ".join(repr(name[:30]) for name in names[:12]) + (", ..." if names[12:] else "")
+    return f"needs the columns id or pmid, and text or title and abstract; found {found or 'none'}"
+
+
+def row_records(cells: Iterable[tuple[str, object]], source: str, place: str) -> list[Record]:
+    """Return the row's document and a Skipped for each optional value left out, or one Skipped."""
+    used = [(name, value) for name, value in cells if is_used(name)]
+    if problem := _repeated_column(name for name, _ in used):
+        return [Skipped(source, place, problem)]
+    row = {column_key(name): value for name, value in used if not _is_null(value)}
+    try:
+        doc_id = _doc_id(row)
+        text, title_length = _text(row)
+    except ValueError as error:
+        return [Skipped(source, place, str(error))]
+
+    metadata: dict[str, Any] = {"title_length": title_length}
+    skipped = []
+    for key, convert in _METADATA.items():
+        if row.get(key, "") in ("", "NA"):  # NA is R's empty cell.
+            continue
+        try:
+            value = convert(row[key])
+            if key == "title_length" and value > len(text):
+                raise ValueError("is beyond the text")
+            metadata[key] = value
+        except ValueError as error:
+            skipped.append(Skipped(source, place, f"{key} {error}; the document is kept"))
+    return [Document(doc_id, text, source=source, place=place, **metadata), *skipped]
+
+
+def _repeated_column(names: Iterable[str]) -> str | None:
+    keys = [column_key(name) for name in names if is_used(name)]
+    repeated = next((key for key in keys if keys.count(key) > 1), None)
+    return f"the column {repeated} occurs twice" if repeated else None
+
+
+def _is_null(value: object) -> bool:
+    """pandas writes NaN for a missing value, even among strings."""
+    return value is None or (isinstance(value, float) and math.isnan(value))
+
+
+def _doc_id(row: Mapping[str, object]) -> str:
+    for key in _ID_COLUMNS:
+        value = row.get(key, "")
+        try:
+            doc_id = _string(value).strip() if isinstance(value, str) else str(_integer(value))
+        except ValueError as error:
+            raise ValueError(f"{key} {error}") from error
+        if key == "pmid":  # A PMID is a number, however a spreadsheet spelled it.
+            if re.fullmatch(r"\d[.,]\d+[eE]\+?\d+", doc_id):
+                raise ValueError(f"pmid {doc_id[:30]} was rounded by a spreadsheet")
+            doc_id = re.sub(r"^(\d+)[.,]0{1,2}$", r"\1", doc_id)
+        if doc_id:
+            return doc_id
+    raise ValueError("the record has no id")
+
+
+def _text(row: Mapping[str, object]) -> tuple[str, int]:
+    """Return the text and the length of the title in it."""
+    if row.keys().isdisjoint(_TEXT_COLUMNS):
+        raise ValueError("the record has no text")
+
+    def column(key: str) -> str:
+        try:
+            return _string(row.get(key, ""))
+        except ValueError as error:
+            raise ValueError(f"{key} {error}") from error
+
+    if text := column("text"):
+        given = row.get("title")
+        title = given if isinstance(given, str) and text.startswith(given) else ""
+    else:
+        title = column("title")
+        text = join_text(title, column("abstract"))
+    if len(text) > MAX_DOCUMENT_CHARS:
+        raise ValueError(TEXT_TOO_LONG)
+    return text, len(title)
+
+
+def _string(value: object) -> str:
+    if not isinstance(value, str):
+        raise ValueError(f"is of type {type(value).__name__}, not a string")
+    if _SURROGATE.search(value):
+        raise ValueError("holds a lone surrogate, which is not valid Unicode")
+    return value
+
+
+def _integer(value: object) -> int:
+    if isinstance(value, int) and not isinstance(value, bool):
+        return value
+    # From 2**53 on, a float has lost digits.
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        return int(value)
+    if isinstance(value, Decimal) and value == int(value):
+        return int(value)
+    raise ValueError("is neither a string nor an exact whole number")
+
+
+def _count(value: object) -> int:
+    match = re.fullmatch(r"([0-9]{1,9})([.,]0{1,2})?", _label(value))
+    if not match:
+        raise ValueError("is not a whole number")
+    return int(match[1])
+
+
+def _year(value: object) -> int:
+    year = _count(value)
+    if not 1000 <= year <= 9999:
+        raise ValueError("does not have four digits")
+    return year
+
+
+def _label(value: object) -> str:
+    if isinstance(value, datetime.date):
+        return value.isoformat()[:10]
+    return _string(value).strip() if isinstance(value, str) else str(_integer(value))
+
+
+def _labels(value: object) -> tuple[str, ...]:
+    items = value if isinstance(value, list) else re.split(r"[|;]", _string(value))
+    return tuple(filter(None, map(_label, items)))
+
+
+# `version` is not among them: it ranks PubMed's own records only.
+_METADATA: dict[str, Callable[[object], Any]] = {
+    "title_length": _count,
+    "year": _year,
+    "pub_date": _label,
+    "journal": _label,
+    "doi": _label,
+    "language": lambda value: "|".join(_labels(value)),
+    "publication_types": _labels,
+}
