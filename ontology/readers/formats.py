@@ -1,0 +1,116 @@
+"""Telling a vocabulary's format from its content, and handing it to its reader."""
+
+import re
+from collections.abc import Sequence
+from enum import Enum, auto
+from pathlib import Path
+
+from ontobeam.ontology.errors import VocabularyError
+from ontobeam.ontology.readers import taxonomy
+from ontobeam.ontology.readers.ctd import read_ctd
+from ontobeam.ontology.readers.files import FormatError, open_bytes, reading
+from ontobeam.ontology.readers.gene_info import read_gene_info
+from ontobeam.ontology.readers.mesh import read_mesh
+from ontobeam.ontology.readers.obo import read_obo
+from ontobeam.ontology.readers.obographs import read_obographs
+from ontobeam.ontology.readers.packaged_mondo import read_packaged_mondo
+from ontobeam.ontology.readers.table import read_table
+from ontobeam.ontology.vocabulary import Vocabulary
+
+_MESH_FILE = re.compile(r"(desc|supp)\d{4}(\.xml)?(\.(gz|bz2|xz|zst))?")
+
+
+class Format(Enum):
+    TAXONOMY_ARCHIVE = auto()
+    TAXONOMY_TABLE = auto()
+    MESH = auto()
+    PACKAGED_MONDO = auto()
+    OBO_GRAPHS = auto()
+    GENE_INFO = auto()
+    CTD = auto()
+    OBO = auto()
+    TABLE = auto()
+
+
+# Matched in this order against a file's first bytes. A string is the reason to refuse the file.
+_SIGNS: list[tuple[bytes, Format | str]] = [
+    (rb"\Z", "the file is empty"),
+    (rb"(?s).{257}ustar[\x00 ]", Format.TAXONOMY_ARCHIVE),
+    (rb"PK\x03\x04", "a zip archive or a workbook; unpack it, or save the sheet as UTF-8 CSV"),
+    (rb"\d+\t\|\t", Format.TAXONOMY_TABLE),
+    (rb"(?s)(?=<).*?<(Descriptor|Supplemental)Record", Format.MESH),
+    (
+        rb"(?is)(?=<).*?<(!doctype html|html|head|body|script)\b",
+        "a web page, not a vocabulary; the site may want a browser, so save the file with one",
+    ),
+    (rb"<[?!]|<\w+:", "XML, but not MeSH; for an OWL ontology, use its .obo or .json release"),
+    (rb'\{\s*"MONDO:\d+"\s*:', Format.PACKAGED_MONDO),
+    (rb'\{|\[\s*[{"]', Format.OBO_GRAPHS),
+    (rb"#?(Format: )?tax_id\s", Format.GENE_INFO),
+    (rb"(#.*\n)*# Fields:|# The Comparative Toxicogenomics Database", Format.CTD),
+    (rb"(?ms)format-version:|.*?^\[(Term|Typedef)\]\s*$", Format.OBO),
+]
+
+
+def format_of(path: Path) -> Format:
+    if path.suffix == ".tgz":
+        return Format.TAXONOMY_ARCHIVE
+    with open_bytes(path) as stream:
+        head = stream.read(1 << 16).removeprefix(b"\xef\xbb\xbf").lstrip()
+        found = next((kind for sign, kind in _SIGNS if re.match(sign, head)), Format.TABLE)
+        if isinstance(found, str):
+            raise FormatError(found)
+        return found
+
+
+def check_whole(path: Path) -> None:
+    """Refuse what is plainly no vocabulary, or a compressed file that stops short."""
+    format_of(path)
+    with open_bytes(path) as stream:
+        while stream.read(1 << 20):
+            pass
+
+
+def files_in(folder: Path) -> list[Path]:
+    """The files to read in a folder: a taxonomy dump's tables, or else MeSH's XML files."""
+    with reading(folder):
+        paths = sorted(folder.iterdir())
+        # Where a table is there both packed and unpacked, the unpacked one is read.
+        tables = {name: path for path in reversed(paths) if (name := taxonomy.table_name(path))}
+        found = sorted(tables.values()) or [p for p in paths if _MESH_FILE.fullmatch(p.name)]
+        if not found:
+            raise FormatError(
+                "a folder must hold a taxonomy dump (names.dmp, nodes.dmp) or MeSH "
+                "(descYYYY.xml, suppYYYY.xml); for any other vocabulary, name the file"
+            )
+        if not tables and len({path.name[4:8] for path in found}) > 1:
+            raise FormatError("holds MeSH of several years; keep one, or name the files")
+        return found
+
+
+def read_files(paths: Sequence[Path], entity_type: str, root: str | None) -> Vocabulary:
+    """Read the type's concepts. Cutting them down to the root's subtree is left to the caller."""
+    path = paths[0]
+    if len(paths) > 1 and taxonomy.table_name(path):
+        return taxonomy.read_taxonomy_tables(paths)
+    match format_of(path):
+        case Format.TAXONOMY_ARCHIVE:
+            return taxonomy.read_taxonomy_archive(path)
+        case Format.TAXONOMY_TABLE:
+            raise VocabularyError(
+                f"{path}: one table of a taxonomy dump; give a folder with names.dmp and nodes.dmp"
+            )
+        case Format.MESH:
+            return read_mesh(paths, entity_type, root)
+        case Format.PACKAGED_MONDO:
+            return read_packaged_mondo(path)
+        case Format.OBO_GRAPHS:
+            return read_obographs(path, entity_type, root)
+        case Format.GENE_INFO:
+            return read_gene_info(path, root if root and root.startswith("NCBITaxon:") else None)
+        case Format.CTD:
+            return read_ctd(path)
+        case Format.OBO:
+            return read_obo(path, entity_type, root)
+        case Format.TABLE:
+            return read_table(path)

@@ -1,0 +1,103 @@
+"""What is read from one source, and the steps that all readers share."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+
+from ontobeam.ontology.concepts import Concept, Name, Scope
+from ontobeam.ontology.errors import VocabularyError
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    concepts: list[Concept]
+    release: str | None
+    skipped: dict[str, int]  # How many records were left out, by reason.
+
+
+def make_concept(
+    concept_id: str,
+    name: str,
+    synonyms: Iterable[Name] = (),
+    *,
+    definition: str | None = None,
+    is_a: Iterable[str] = (),
+    part_of: Iterable[str] = (),
+    alt_ids: Iterable[str] = (),
+    taxon: str | None = None,
+) -> Concept:
+    """A concept with tidy white space and no repeats. A repeated name keeps its closest scope."""
+    name = _tidy(name)
+    scopes: dict[str, Scope] = {}
+    for text, scope in synonyms:
+        text = _tidy(text)
+        if text and text != name:
+            scopes[text] = min(scope, scopes.get(text, scope))
+
+    def others(ids: Iterable[str]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(other for other in ids if other and other != concept_id))
+
+    return Concept(
+        id=concept_id,
+        name=name,
+        synonyms=tuple(Name(text, scope) for text, scope in scopes.items()),
+        definition=_tidy(definition or "") or None,
+        is_a=others(is_a),
+        part_of=others(part_of),
+        alt_ids=others(alt_ids),
+        taxon=taxon,
+    )
+
+
+def _tidy(text: str) -> str:
+    return " ".join(text.split())
+
+
+def with_retired_ids(concepts: list[Concept], successors: Mapping[str, str]) -> list[Concept]:
+    """Add each retired id to the alt_ids of the live concept where its successors end."""
+    retired = defaultdict(list)
+    for old, new in successors.items():
+        seen = {old}
+        while new in successors and new not in seen:
+            seen.add(new)
+            new = successors[new]
+        retired[new].append(old)
+    return [
+        replace(concept, alt_ids=tuple(sorted({*concept.alt_ids, *retired[concept.id]})))
+        if concept.id in retired
+        else concept
+        for concept in concepts
+    ]
+
+
+def subtree(vocabulary: Vocabulary, root: str) -> Vocabulary:
+    """Keep one concept and everything below it by is_a or part_of."""
+    children = defaultdict(list)
+    for concept in vocabulary.concepts:
+        for parent in concept.parents:
+            children[parent].append(concept.id)
+    pending = [_find_id(vocabulary.concepts, root)]
+    inside = set(pending)
+    while pending:
+        found = set(children[pending.pop()]) - inside
+        inside |= found
+        pending.extend(found)
+    kept = [concept for concept in vocabulary.concepts if concept.id in inside]
+    outside = Counter({f"outside {root}": len(vocabulary.concepts) - len(kept)})
+    return Vocabulary(kept, vocabulary.release, dict(Counter(vocabulary.skipped) + outside))
+
+
+def _find_id(concepts: list[Concept], typed: str) -> str:
+    """Resolve an id that may be an alternative one, or lack its prefix."""
+    matches = (
+        [c.id for c in concepts if c.id == typed]
+        or [c.id for c in concepts if typed in c.alt_ids]
+        or [c.id for c in concepts if c.id.partition(":")[2] == typed]
+    )
+    if not matches:
+        raise VocabularyError(
+            f"no live concept of this type has the id {typed} (ids look like {concepts[0].id})"
+        )
+    if len(matches) > 1:
+        raise VocabularyError(f"the id {typed} could be {' or '.join(matches[:3])}")
+    return matches[0]
