@@ -5,7 +5,7 @@ import dataclasses
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
-from typing import IO
+from typing import IO, NamedTuple
 
 from ontobeam.transforms.documents import Document, Record, Skipped
 from ontobeam.transforms.errors import InputError
@@ -25,12 +25,18 @@ _ID_SAMPLE = 20
 _FLOAT_ID = re.compile(r"([0-9]+)[.,]0{1,2}")
 
 
+class _Header(NamedTuple):
+    names: list[str]
+    delimiter: str
+    spaced: bool  # Typed by hand, with a space after each delimiter.
+
+
 def read_delimited(stream: IO[bytes], source: str) -> Iterator[Record]:
     # The default refuses a cell of 131,072 characters, and can be changed only for the process.
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_SIZE))
     lines = read_lines(stream, source, newline="")
-    header, delimiter = _find_header(lines, source)
-    yield from _with_whole_ids(_records(lines, header, delimiter, source))
+    header = _find_header(lines, source)
+    yield from _with_whole_ids(_records(lines, header, source))
 
 
 def split_header(line: str) -> tuple[list[str], str]:
@@ -43,41 +49,41 @@ def split_header(line: str) -> tuple[list[str], str]:
     return max(splits, key=lambda split: (has_document_columns(split[0]), len(split[0])))
 
 
-def _find_header(lines: Iterator[Line], source: str) -> tuple[list[str], str]:
+def _find_header(lines: Iterator[Line], source: str) -> _Header:
     first_row: list[str] = []
     for line in islice(lines, _HEADER_WITHIN_LINES):
         cells, delimiter = split_header(line.text)
         if has_document_columns(cells):
             if problem := header_problem(cells):
                 raise InputError(f"{source}, {line.place}: {problem}")
-            return _trimmed(cells), delimiter
+            spaced = line.text.count(delimiter) == line.text.count(delimiter + " ")
+            return _Header(_trimmed(cells), delimiter, spaced)
         if len(first_row) < 2:  # One cell is a title rather than a header.
             first_row = _trimmed(cells) or first_row
     raise InputError(f"{source}: {wrong_columns(first_row)}")
 
 
-def _records(
-    lines: Iterator[Line], header: list[str], delimiter: str, source: str
-) -> Iterator[Record]:
+def _records(lines: Iterator[Line], header: _Header, source: str) -> Iterator[Record]:
+    names = header.names
     for first in lines:
-        cells, last = _read_row(first, lines, delimiter, source)
+        cells, last = _read_row(first, lines, header, source)
         if cells is None:
             yield Skipped(source, first.place, "a quote within a quoted cell is not doubled")
         elif not _trimmed(cells):
             continue
-        elif len(cells) < len(header) and last.unfinished:
+        elif len(cells) < len(names) and last.unfinished:
             raise cut_short(source, last)
-        elif len(cells) < len(header) or len(_trimmed(cells)) > len(header):
-            reason = f"the row has {len(cells)} cells and the header {len(header)}"
+        elif len(cells) < len(names) or len(_trimmed(cells)) > len(names):
+            reason = f"the row has {len(cells)} cells and the header {len(names)}"
             yield Skipped(source, first.place, reason)
-        elif all(cell.strip() == name.strip() for cell, name in zip(cells, header, strict=False)):
+        elif all(cell.strip() == name.strip() for cell, name in zip(cells, names, strict=False)):
             yield Skipped(source, first.place, "the row repeats the header")
         else:
-            yield from row_records(zip(header, cells, strict=False), source, first.place)
+            yield from row_records(zip(names, cells, strict=False), source, first.place)
 
 
 def _read_row(
-    first: Line, rest: Iterator[Line], delimiter: str, source: str
+    first: Line, rest: Iterator[Line], header: _Header, source: str
 ) -> tuple[list[str] | None, Line]:
     """Return the cells, or None for a line with bad quoting, and the row's last line."""
     last, left_open = first, False
@@ -92,8 +98,11 @@ def _read_row(
             yield last.text
             left_open = True
 
+    rows = csv.reader(
+        row_lines(), delimiter=header.delimiter, skipinitialspace=header.spaced, strict=True
+    )
     try:
-        return next(csv.reader(row_lines(), delimiter=delimiter, strict=True)), last
+        return next(rows), last
     except csv.Error as error:
         if left_open:
             raise InputError(
@@ -101,7 +110,7 @@ def _read_row(
                 "the file is truncated or has a stray quote"
             ) from error
     # Much TSV is written without quoting, so that a quote which opens a cell is part of its text.
-    return (first.text.rstrip("\r\n").split("\t") if delimiter == "\t" else None), last
+    return (first.text.rstrip("\r\n").split("\t") if header.delimiter == "\t" else None), last
 
 
 def _with_whole_ids(records: Iterator[Record]) -> Iterable[Record]:

@@ -101,8 +101,8 @@ def detect_format(extension: str, head: bytes) -> Format:
     for found, signature in _SIGNATURES.items():
         if signature.search(text):
             return found
-    # Excel saves tab-separated values as .txt.
-    if has_document_columns(split_header(re.split(r"[\r\n]", text, maxsplit=1)[0])[0]):
+    # Excel saves tab-separated values as .txt, with the sheet's title above the header.
+    if any(has_document_columns(split_header(line)[0]) for line in text.splitlines()[:5]):
         return Format.DELIMITED
     return named or Format.UNKNOWN
 

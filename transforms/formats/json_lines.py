@@ -14,7 +14,7 @@ from ontobeam.transforms.formats.rows import has_document_columns, row_records, 
 def read_json_lines(stream: IO[bytes], source: str) -> Iterator[Record]:
     is_corpus = False
     first_problem = None
-    for line in read_lines(stream, source):
+    for line in read_lines(stream, source, newline=""):
         if line.text.isspace():
             continue
         try:

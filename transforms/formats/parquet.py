@@ -5,14 +5,22 @@ import tempfile
 from collections.abc import Iterator
 from typing import IO
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ontobeam.transforms.documents import Record
 from ontobeam.transforms.errors import InputError
-from ontobeam.transforms.formats.rows import header_problem, is_used, row_records
+from ontobeam.transforms.formats.rows import (
+    TEXT_COLUMNS,
+    column_key,
+    header_problem,
+    is_used,
+    row_records,
+)
 from ontobeam.transforms.formats.sources import file_name, url_scheme
 
 _BATCH_ROWS = 64
+_STRING_TYPES = (pa.string(), pa.large_string(), pa.string_view())
 
 
 def read_parquet(stream: IO[bytes], source: str) -> Iterator[Record]:
@@ -31,9 +39,17 @@ def _read_seekable(stream: IO[bytes], source: str) -> Iterator[Record]:
         stream, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True
     )
     names = file.schema_arrow.names
-    if problem := header_problem(names):
+    if problem := header_problem(names) or _type_problem(file.schema_arrow):
         raise InputError(f"{source}: {problem}")
     batches = file.iter_batches(_BATCH_ROWS, columns=[*filter(is_used, names)], use_threads=False)
     rows = (row for batch in batches for row in batch.to_pylist())
     for number, row in enumerate(rows, 1):
         yield from row_records(row.items(), source, f"row {number}")
+
+
+def _type_problem(schema: pa.Schema) -> str | None:
+    for field in schema:
+        kind = field.type.value_type if pa.types.is_dictionary(field.type) else field.type
+        if column_key(field.name) in TEXT_COLUMNS and kind in _STRING_TYPES:
+            return None
+    return "none of the columns text, title and abstract is of a string type"

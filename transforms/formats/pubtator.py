@@ -56,6 +56,8 @@ def _blocks(lines: Iterable[Line], source: str) -> Iterator[_Block | Skipped]:
         passage = _PASSAGE.match(line.text)
         if passage:
             doc_id, kind = passage[1].strip(), passage[2]
+            if f"\r{doc_id}|a|" in line.text:
+                raise InputError(f"{source}, {line.place}: lines must end in LF or CRLF, not in CR")
             if kind == "t" and line.unfinished:
                 raise cut_short(source, line)
             if block is None or kind == "t" or doc_id != block.doc_id:

@@ -11,7 +11,7 @@ from ontobeam.transforms.documents import Document, Record, Skipped, join_text
 from ontobeam.transforms.formats.limits import MAX_DOCUMENT_CHARS, TEXT_TOO_LONG
 
 _ID_COLUMNS = ("doc_id", "id", "pmid")
-_TEXT_COLUMNS = ("text", "title", "abstract")
+TEXT_COLUMNS = ("text", "title", "abstract")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -21,12 +21,12 @@ def column_key(name: str) -> str:
 
 def is_used(name: str) -> bool:
     key = column_key(name)
-    return key in _ID_COLUMNS or key in _TEXT_COLUMNS or key in _METADATA
+    return key in _ID_COLUMNS or key in TEXT_COLUMNS or key in _METADATA
 
 
 def has_document_columns(names: Iterable[str]) -> bool:
     keys = set(map(column_key, names))
-    return not keys.isdisjoint(_ID_COLUMNS) and not keys.isdisjoint(_TEXT_COLUMNS)
+    return not keys.isdisjoint(_ID_COLUMNS) and not keys.isdisjoint(TEXT_COLUMNS)
 
 
 def header_problem(names: list[str]) -> str | None:
@@ -91,18 +91,22 @@ def _doc_id(row: Mapping[str, object]) -> str:
             doc_id = _string(value).strip() if isinstance(value, str) else str(_integer(value))
         except ValueError as error:
             raise ValueError(f"{key} {error}") from error
-        if key == "pmid":  # A PMID is a number, however a spreadsheet spelled it.
-            if re.fullmatch(r"\d[.,]\d+[eE]\+?\d+", doc_id):
-                raise ValueError(f"pmid {doc_id[:30]} was rounded by a spreadsheet")
-            doc_id = re.sub(r"^(\d+)[.,]0{1,2}$", r"\1", doc_id)
         if doc_id:
-            return doc_id
+            return _plain_pmid(doc_id) if key == "pmid" else doc_id
     raise ValueError("the record has no id")
+
+
+def _plain_pmid(pmid: str) -> str:
+    """A PMID is a whole number, however a spreadsheet spelled it: 123.0, or 10,073,329."""
+    if re.fullmatch(r"\d[.,]\d+[eE]\+?\d+", pmid):
+        raise ValueError(f"pmid {pmid[:30]} may have lost digits; format the column as text")
+    number = re.fullmatch(r"(\d+|\d{1,3}(?:[\s.,']\d{3})+)(?:[.,]0{1,2})?", pmid)
+    return re.sub(r"\D", "", number[1]) if number else pmid
 
 
 def _text(row: Mapping[str, object]) -> tuple[str, int]:
     """Return the text and the length of the title in it."""
-    if row.keys().isdisjoint(_TEXT_COLUMNS):
+    if row.keys().isdisjoint(TEXT_COLUMNS):
         raise ValueError("the record has no text")
 
     def column(key: str) -> str:

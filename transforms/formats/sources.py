@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import PurePath
-from typing import NamedTuple
+from typing import NamedTuple, cast
 from urllib.parse import unquote, urlsplit
 from urllib.request import url2pathname
 
@@ -79,4 +79,4 @@ def open_source(source: str) -> Iterator[io.BufferedReader]:
         compression=file_name(source).compression or "disable",
         transport_params={"timeout": _HTTP_TIMEOUT_SECONDS} if scheme.startswith("http") else {},
     ) as stream:
-        yield io.BufferedReader(stream, HEAD_BYTES)  # type: ignore[type-var]
+        yield io.BufferedReader(cast(io.RawIOBase, stream), HEAD_BYTES)
