@@ -1,0 +1,15 @@
+import pytest
+
+from ontobeam.transforms.formats import read_records
+
+
+@pytest.fixture
+def read(tmp_path):
+    """Write a file of this name and content, and return its records."""
+
+    def write_and_read(name, content):
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return list(read_records(str(path)))
+
+    return write_and_read
