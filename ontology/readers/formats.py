@@ -1,6 +1,7 @@
 """Telling a vocabulary's format from its content, and handing it to its reader."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Sequence
 from enum import Enum, auto
 from pathlib import Path
@@ -18,6 +19,7 @@ from ontobeam.ontology.readers.table import read_table
 from ontobeam.ontology.vocabulary import Vocabulary
 
 _MESH_FILE = re.compile(r"(desc|supp)\d{4}(\.xml)?(\.(gz|bz2|xz|zst))?")
+_WEB_PAGE = re.compile(rb"(?is)\s*(?=<).*?<(!doctype html|html|head|body|script)\b")
 
 
 class Format(Enum):
@@ -39,10 +41,6 @@ _SIGNS: list[tuple[bytes, Format | str]] = [
     (rb"PK\x03\x04", "a zip archive or a workbook; unpack it, or save the sheet as UTF-8 CSV"),
     (rb"\d+\t\|\t", Format.TAXONOMY_TABLE),
     (rb"(?s)(?=<).*?<(Descriptor|Supplemental)Record", Format.MESH),
-    (
-        rb"(?is)(?=<).*?<(!doctype html|html|head|body|script)\b",
-        "a web page, not a vocabulary; the site may want a browser, so save the file with one",
-    ),
     (rb"<[?!]|<\w+:", "XML, but not MeSH; for an OWL ontology, use its .obo or .json release"),
     (rb'\{\s*"MONDO:\d+"\s*:', Format.PACKAGED_MONDO),
     (rb'\{|\[\s*[{"]', Format.OBO_GRAPHS),
@@ -53,10 +51,16 @@ _SIGNS: list[tuple[bytes, Format | str]] = [
 
 
 def format_of(path: Path) -> Format:
+    # Before decompressing: a site's error page is saved under the name that was asked for.
+    with reading(path), path.open("rb") as raw:
+        if _WEB_PAGE.match(raw.read(1024).removeprefix(BOM_UTF8)):
+            raise FormatError(
+                "a web page, not a vocabulary; if the site wants a browser, save the file with one"
+            )
     if path.suffix == ".tgz":
         return Format.TAXONOMY_ARCHIVE
     with open_bytes(path) as stream:
-        head = stream.read(1 << 16).removeprefix(b"\xef\xbb\xbf").lstrip()
+        head = stream.read(1 << 16).removeprefix(BOM_UTF8).lstrip()
         found = next((kind for sign, kind in _SIGNS if re.match(sign, head)), Format.TABLE)
         if isinstance(found, str):
             raise FormatError(found)

@@ -60,6 +60,10 @@ def _records(stream: BinaryIO) -> Iterator[etree._Element]:
                 del record.getparent()[0]
     except etree.XMLSyntaxError as error:
         raise FormatError(f"malformed or truncated XML ({error.msg})") from error
+    if events.root.tag.removesuffix("Set") not in _ID_AND_NAME:
+        raise FormatError(
+            f"not MeSH's descriptors or supplementary records, but <{events.root.tag}>"
+        )
 
 
 def _year(record: etree._Element) -> str | None:

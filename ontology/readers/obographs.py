@@ -14,8 +14,8 @@ _SCOPES = {
     "hasNarrowSynonym": Scope.NARROW,
     "hasBroadSynonym": Scope.BROAD,
 }
-# What a value of the wrong JSON type, or a missing key, raises.
-_WRONG_SHAPE = (AttributeError, KeyError, TypeError)
+# What a value of the wrong kind, or a missing key, raises.
+_WRONG_SHAPE = (AttributeError, KeyError, TypeError, UnicodeEncodeError)
 
 
 def read_obographs(path: Path, entity_type: str, root: str | None = None) -> Vocabulary:
@@ -80,4 +80,5 @@ def _text(item: dict[str, Any], key: str) -> str:
     value = item.get(key) or ""
     if not isinstance(value, str):
         raise TypeError(f"its {key} isn't text")
+    value.encode()  # JSON can spell half a surrogate pair, which no later step could write.
     return value

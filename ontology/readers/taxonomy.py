@@ -62,6 +62,8 @@ def read_taxonomy_archive(path: Path) -> Vocabulary:
                 release = datetime.fromtimestamp(member.mtime, UTC).date().isoformat()
                 with reading(f"{path}, {table}"):
                     _add_table(dump, table, io.TextIOWrapper(stream, encoding="utf-8-sig"))
+        while archive.fileobj.read(1 << 20):
+            pass  # gzip verifies its checksum only at the very end.
         return _vocabulary(dump, release)
 
 
