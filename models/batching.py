@@ -1,6 +1,8 @@
 """Batches by token count."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+
+import torch
 
 
 def token_batches(lengths: Sequence[int], max_tokens: int) -> list[list[int]]:
@@ -11,3 +13,27 @@ def token_batches(lengths: Sequence[int], max_tokens: int) -> list[list[int]]:
             batches.append([])
         batches[-1].append(place)
     return batches
+
+
+def run_in_batches(
+    encoded: Mapping[str, Sequence[list[int]]],
+    pad_id: int,
+    device: torch.device | str,
+    run: Callable[[dict[str, torch.Tensor]], torch.Tensor],
+    max_tokens: int,
+) -> torch.Tensor:
+    """Runs a tokenizer's unpadded output in batches of like length; a row for each, in order."""
+
+    def padded(key: str, batch: list[int]) -> torch.Tensor:
+        rows = [encoded[key][place] for place in batch]
+        filler, width = [pad_id if key == "input_ids" else 0], len(rows[-1])
+        return torch.tensor([row + filler * (width - len(row)) for row in rows], device=device)
+
+    batches = token_batches([len(ids) for ids in encoded["input_ids"]], max_tokens)
+    results = torch.cat([run({key: padded(key, batch) for key in encoded}) for batch in batches])
+    return results[torch.tensor([place for batch in batches for place in batch]).argsort()]
+
+
+def batch_tokens(device: str) -> int:
+    """A CPU is quickest on batches that fit its cache; a GPU needs large ones to be kept busy."""
+    return 1024 if device == "cpu" else 32768

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from ontobeam.models.errors import ModelError
 from ontobeam.models.words import Word
 
 OUTSIDE, BEGIN, INSIDE = range(3)
@@ -57,7 +56,7 @@ def find_head(id2label: Mapping[int, str], label: str) -> Head:
     )
     outside = own_outside or [place for place in parsed if place not in begin + inside]
     if not (outside and inside):
-        raise ModelError(f"no BIO labels for {label!r} among {', '.join(id2label.values())}")
+        raise ValueError(f"no BIO labels for {label!r} among {', '.join(id2label.values())}")
     return Head(outside, begin or inside, inside)
 
 

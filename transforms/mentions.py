@@ -1,11 +1,38 @@
-"""A mention, as the stages fill it in."""
+"""A mention, which each stage fills in a little further."""
 
 from dataclasses import dataclass
+from typing import Literal
+
+Status = Literal["linked", "below_threshold", "no_vocabulary"]
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    concept_id: str
+    concept_name: str
+    name: str  # The concept's folded name that lies nearest the query.
+    preferred: bool  # Whether that is its preferred name.
+    source: int  # Which of the type's merged sources the concept is from.
+    similarity: float  # The encoder's cosine.
+    relevance: float = 0.0  # The cross-encoder's probability.
+    score: float = 0.0  # The probability that this is the right concept.
 
 
 @dataclass(frozen=True, slots=True)
 class Mention:
+    """A row of the `mentions` table. The parts of a composite are mentions with one span."""
+
     start: int
     end: int
     text: str
     entity_type: str
+    ner_score: float | None = None  # None for a span that the input gave.
+    fragments: tuple[tuple[int, int], ...] | None = None
+    query: str = ""
+    readings: tuple[tuple[str, ...], ...] = ()  # Ways to split it, for Retrieve to choose from.
+    part: int = 0
+    candidates: tuple[Candidate, ...] = ()
+    concept_id: str | None = None
+    concept_name: str | None = None
+    score: float | None = None
+    status: Status = "no_vocabulary"

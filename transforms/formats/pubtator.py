@@ -121,7 +121,7 @@ def _annotation(cells: list[str], doc_id: str, shift: int, text_length: int) -> 
     start, end = int(cells[1]) - shift, int(cells[2]) - shift
     if not 0 <= start < end <= text_length:
         raise ValueError(f"the annotation's offsets {cells[1]}-{cells[2]} are no span of the text")
-    ids = (part.strip() for part in re.split(r"[|+,]", cells[5] if len(cells) > 5 else ""))
+    ids = (part.strip() for part in re.split(r"[|+,;]", cells[5] if len(cells) > 5 else ""))
     return Annotation(start, end, cells[4].strip(), tuple(filter(None, ids)))
 
 

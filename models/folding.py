@@ -1,0 +1,48 @@
+"""Folds the spellings of a name into the one form that is looked up, encoded and re-ranked."""
+
+import regex
+
+from ontobeam.models.words import plain_form
+
+# Part of an index's key. Raise it with any change to what `fold` returns.
+FOLDING_VERSION = 1
+
+_GREEK_LETTER = regex.compile(r"\p{Greek}")
+_POSSESSIVE = regex.compile(r"'s\b")
+_GREEK_ENDING = regex.compile(r"(alpha|beta|gamma|delta|epsilon|kappa)(?!\p{L})")
+_TOKEN = regex.compile(r"\p{L}+|\p{N}+")
+_AMERICAN = {
+    "aem": "em",
+    "aesth": "esth",
+    "aetio": "etio",
+    "coeliac": "celiac",
+    "faec": "fec",
+    "foet": "fet",
+    "gynaec": "gynec",
+    "leuco": "leuko",
+    "oedem": "edem",
+    "oesoph": "esoph",
+    "oestr": "estr",
+    "paed": "ped",
+    "pnoea": "pnea",
+    "rrhoea": "rrhea",
+    "sulph": "sulf",
+    "tumour": "tumor",
+}
+_BRITISH = regex.compile("|".join(_AMERICAN))
+_NUMERALS = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii", "xiii")
+_ARABIC = {numeral: str(value) for value, numeral in enumerate(_NUMERALS, 1)}
+_ARABIC |= {f"{n}{subtype}": f"{_ARABIC[n]} {subtype}" for n in ("ii", "iii") for subtype in "abcd"}
+_NUMBERED = frozenset({"class", "collagen", "complex", "factor", "grade", "stage", "type"})
+
+
+def fold(name: str) -> str:
+    """Lower-case words and numbers, so that "IL-1β", "IL1beta" and "IL-I beta" are one name."""
+    plain = plain_form(_GREEK_LETTER.sub(r" \g<0> ", name)).lower()
+    plain = _GREEK_ENDING.sub(r" \1", _POSSESSIVE.sub("", plain))
+    tokens = _TOKEN.findall(_BRITISH.sub(lambda match: _AMERICAN[match.group()], plain))
+    return " ".join(
+        # V and X are letters more often than numerals: "fragile X", but "factor X".
+        token if token in ("v", "x") and before not in _NUMBERED else _ARABIC.get(token, token)
+        for before, token in zip(["", *tokens], tokens, strict=False)
+    )

@@ -1,0 +1,145 @@
+"""A profile: the TOML file that names a run's models and their settings."""
+
+import tomllib
+from dataclasses import asdict, dataclass, fields
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from ontobeam.models.calibration import Calibration
+from ontobeam.models.errors import ModelError
+
+SHIPPED_PROFILES = ("compact", "biobert")
+_PROFILES = Path(__file__).parent / "profiles"
+_CHECKPOINT_KEYS = {
+    "model": str,
+    "revision": str,
+    "differences": str,
+    "max_length": int,
+    "lower_case": bool,
+}
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    model: str  # A hub id, or a folder's absolute path.
+    revision: str | None = None
+    differences: str | None = None  # A folder of changes to `model`; see differences.py.
+    max_length: int | None = None
+    lower_case: bool | None = None
+    pooling: str | None = None  # For an encoder that is a plain transformers checkpoint.
+    types: tuple[tuple[str, str], ...] = ()  # For a tagger: each type, and its label there.
+
+
+@dataclass(frozen=True)
+class Profile:
+    name: str
+    taggers: tuple[Checkpoint, ...]
+    encoder: Checkpoint
+    reranker: Checkpoint
+    calibration: Calibration | None = None
+    min_score: float = 0.5
+
+    @property
+    def types(self) -> tuple[str, ...]:
+        return tuple(entity_type for tagger in self.taggers for entity_type, _ in tagger.types)
+
+
+def load_profile(name: str | Path) -> Profile:
+    """Reads a shipped profile by its name, or a user's own from a file."""
+    path = _PROFILES / f"{name}.toml" if name in SHIPPED_PROFILES else Path(name)
+    if not path.is_file():
+        shipped = ", ".join(SHIPPED_PROFILES)
+        raise ModelError(f"no profile {name}: give one of {shipped}, or a TOML file")
+    try:
+        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return _parse(table, str(name), path.resolve().parent)
+    except (OSError, ValueError, RecursionError) as error:
+        raise ModelError(f"profile {name}: {error}") from error
+
+
+def save_profile(profile: Profile, path: Path) -> None:
+    """Writes what sets the profile apart from a shipped one, whose files move with the package."""
+    base = load_profile(profile.name if profile.name in SHIPPED_PROFILES else "compact")
+
+    def table_of(checkpoint: Checkpoint) -> dict[str, Any]:
+        values = asdict(checkpoint) | {"types": dict(checkpoint.types) or None}
+        return {key: value for key, value in values.items() if value is not None}
+
+    table: dict[str, Any] = {"extends": base.name, "min_score": profile.min_score}
+    if profile.taggers != base.taggers:
+        table["taggers"] = [table_of(tagger) for tagger in profile.taggers]
+    for role in ("encoder", "reranker"):
+        if getattr(profile, role) != getattr(base, role):
+            table[role] = table_of(getattr(profile, role))
+    if profile.calibration:
+        table["calibration"] = asdict(profile.calibration)
+    path.write_text(tomli_w.dumps(table), encoding="utf-8")
+
+
+def _parse(table: dict[str, Any], name: str, folder: Path) -> Profile:
+    kinds = {"taggers": list, "encoder": dict, "reranker": dict, "calibration": dict}
+    _check(table, kinds | {"extends": str, "min_score": int | float}, "the top level")
+    values: dict[str, Any] = {}
+    if "extends" in table:
+        if table["extends"] not in SHIPPED_PROFILES:
+            raise ValueError(f"extends must be one of {', '.join(SHIPPED_PROFILES)}")
+        values = dict(vars(load_profile(table["extends"])))
+    if "taggers" in table:
+        values["taggers"] = tuple(_tagger(entry, folder) for entry in table["taggers"])
+    for role, extra in (("encoder", {"pooling": str}), ("reranker", {})):
+        if role in table:
+            _check(table[role], _CHECKPOINT_KEYS | extra, f"[{role}]")
+            values[role] = _checkpoint(table[role], folder, f"[{role}]")
+            # A calibration holds only for the models that it was fitted to.
+            values |= {"calibration": None, "min_score": Profile.min_score}
+    if "calibration" in table:
+        weights = {field.name: int | float for field in fields(Calibration)}
+        _check(table["calibration"], weights, "[calibration]")
+        values["calibration"] = Calibration(**table["calibration"])
+    if "min_score" in table:
+        values["min_score"] = table["min_score"]
+    if missing := [role for role in ("taggers", "encoder", "reranker") if not values.get(role)]:
+        raise ValueError(f'it names no {missing[0]}; add extends = "compact" to use the shipped')
+    profile = Profile(**values | {"name": name})
+    if not 0 <= profile.min_score <= 1:
+        raise ValueError("min_score must be between 0 and 1")
+    if twice := [each for each in profile.types if profile.types.count(each) > 1]:
+        raise ValueError(f"it has two taggers for {twice[0]}")
+    return profile
+
+
+def _tagger(table: Any, folder: Path) -> Checkpoint:
+    _check(table, _CHECKPOINT_KEYS | {"types": list | dict}, "[[taggers]]")
+    types = table.get("types", [])
+    pairs = types.items() if isinstance(types, dict) else zip(types, types, strict=True)
+    labels = tuple((str(entity_type).lower(), str(label)) for entity_type, label in pairs)
+    if not labels:
+        raise ValueError('each of [[taggers]] needs its types, such as types = ["disease"]')
+    return _checkpoint(table | {"types": labels}, folder, "[[taggers]]")
+
+
+def _checkpoint(table: dict[str, Any], folder: Path, place: str) -> Checkpoint:
+    if not table.get("model"):
+        raise ValueError(f"{place} needs a model: a hub id or a folder")
+    if table.get("max_length", 8) < 8:
+        raise ValueError(f"max_length in {place} must be at least 8")
+    paths = {
+        key: str(path.resolve())
+        for key in ("model", "differences")
+        if key in table
+        for path in [folder / Path(table[key]).expanduser()]
+        if key == "differences" or table[key].startswith((".", "~")) or path.is_dir()
+    }
+    return Checkpoint(**table | paths)
+
+
+def _check(table: Any, kinds: dict[str, Any], place: str) -> None:
+    if not isinstance(table, dict):
+        raise ValueError(f"{place} must be a table")
+    for key, value in table.items():
+        if key not in kinds:
+            raise ValueError(f"unknown key {key!r} in {place}; the keys are {', '.join(kinds)}")
+        if not isinstance(value, kinds[key]):
+            raise ValueError(f"{key} in {place} can't be {value!r}")

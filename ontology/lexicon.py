@@ -1,0 +1,151 @@
+"""A vocabulary's folded names and its concepts, as two sorted, memory-mapped Arrow files."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from ontobeam.ontology.concepts import Concept, Name, Scope
+
+_STRINGS = pa.list_(pa.string())
+_NAMES = pa.schema(
+    {"name": pa.string(), "concepts": pa.list_(pa.int32()), "scopes": pa.list_(pa.int8())}
+)
+_CONCEPTS = pa.schema(
+    {
+        "id": pa.string(),
+        "name": pa.string(),
+        "source": pa.int16(),
+        "definition": pa.string(),
+        "parents": _STRINGS,
+        "alt_ids": _STRINGS,
+        "taxon": pa.string(),
+    }
+)
+
+
+class Entry(NamedTuple):
+    name: Name
+    concept: Concept
+    source: int  # The place of its source among those that are merged.
+
+
+class Match(NamedTuple):
+    concept_id: str
+    concept_name: str
+    name: str  # The folded name that was found.
+    preferred: bool
+    source: int
+    similarity: float = 1.0
+
+
+def entries_of(sources: Sequence[Sequence[Concept]]) -> Iterator[Entry]:
+    for source, concepts in enumerate(sources):
+        for concept in concepts:
+            for name in concept.names:
+                yield Entry(name, concept, source)
+
+
+def write_lexicon(folder: Path, entries: Iterable[Entry], fold: Callable[[str], str]) -> None:
+    """Lists each distinct folded name once, with its concepts in order of precedence.
+
+    A name that means a concept exactly comes before a looser one, then the earlier source before
+    the later, then a preferred name before a synonym.
+    """
+    concepts: dict[str, dict] = {}
+    claims: dict[str, list[tuple[bool, int, Scope, str]]] = defaultdict(list)
+    previous = None
+    for name, concept, source in entries:
+        if concept is not previous:
+            _merge(concepts, concept, source)
+            previous = concept
+        if folded := fold(name.text):
+            claims[folded].append((name.scope > Scope.EXACT, source, name.scope, concept.id))
+    rows = {concept_id: row for row, concept_id in enumerate(sorted(concepts))}
+    names, owners, scopes = sorted(claims), [], []
+    for folded in names:
+        best: dict[int, int] = {}
+        for _, _, scope, concept_id in sorted(claims.pop(folded), key=lambda claim: claim[:3]):
+            best.setdefault(rows[concept_id], int(scope))
+        owners.append(list(best))
+        scopes.append(list(best.values()))
+    _write(folder / "names.arrow", pa.table([names, owners, scopes], schema=_NAMES))
+    _write(folder / "concepts.arrow", pa.Table.from_pylist([concepts[i] for i in rows], _CONCEPTS))
+
+
+def _merge(concepts: dict[str, dict], concept: Concept, source: int) -> None:
+    row = concepts.setdefault(
+        concept.id,
+        {"id": concept.id, "name": concept.name, "source": source, "taxon": concept.taxon},
+    )
+    row["definition"] = row.get("definition") or concept.definition
+    row["parents"] = tuple(dict.fromkeys(row.get("parents", ()) + concept.parents))
+    row["alt_ids"] = tuple(dict.fromkeys(row.get("alt_ids", ()) + concept.alt_ids))
+
+
+def _write(path: Path, table: pa.Table) -> None:
+    with pa.ipc.new_file(str(path), table.schema) as writer:
+        writer.write_table(table)
+
+
+class Lexicon:
+    def __init__(self, folder: Path) -> None:
+        self._names, self._concepts = (
+            pa.ipc.open_file(pa.memory_map(str(folder / file))).read_all()
+            for file in ("names.arrow", "concepts.arrow")
+        )
+
+    @property
+    def names(self) -> pa.ChunkedArray:
+        """The folded names. A name's row is its label in the HNSW graph."""
+        return self._names["name"]
+
+    @property
+    def concept_count(self) -> int:
+        return self._concepts.num_rows
+
+    def look_up(self, folded: str) -> list[Match]:
+        row = _find(self.names, folded)
+        return [] if row is None else list(self.matches([row], [1.0]))
+
+    def matches(self, rows: Sequence[int], similarities: Sequence[float]) -> Iterator[Match]:
+        """The concepts of the names in these rows."""
+        found = self._names.take(rows)
+        concepts = self._concepts.select(["id", "name", "source"]).take(
+            found["concepts"].combine_chunks().flatten()
+        )
+        owners = zip(*concepts.to_pydict().values(), strict=True)
+        names, scopes = found["name"].to_pylist(), found["scopes"].to_pylist()
+        for name, own_scopes, similarity in zip(names, scopes, similarities, strict=True):
+            for scope, (concept_id, concept_name, source) in zip(own_scopes, owners, strict=False):
+                preferred = scope == Scope.PREFERRED
+                yield Match(concept_id, concept_name, name, preferred, source, similarity)
+
+    def concept(self, concept_id: str) -> dict:
+        row = _find(self._concepts["id"], concept_id)
+        if row is None:
+            raise KeyError(concept_id)
+        return self._concepts.slice(row, 1).to_pylist()[0]
+
+    def ancestors(self, concept_id: str) -> list[str]:
+        """The concept itself, then all that it is a kind or a part of, nearest first."""
+        found, seen = [concept_id], {concept_id}
+        for current in found:
+            if (row := _find(self._concepts["id"], current)) is not None:
+                new = [p for p in self._concepts["parents"][row].as_py() if p not in seen]
+                found += new
+                seen.update(new)
+        return found
+
+    def alt_ids(self) -> dict[str, list[str]]:
+        """Each concept's alternative ids."""
+        ids, alt_ids = self._concepts["id"].to_pylist(), self._concepts["alt_ids"].to_pylist()
+        return dict(zip(ids, alt_ids, strict=True))
+
+
+def _find(column: pa.ChunkedArray, value: str) -> int | None:
+    row = bisect_left(range(len(column)), value, key=lambda row: column[row].as_py())
+    return row if row < len(column) and column[row].as_py() == value else None

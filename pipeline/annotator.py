@@ -1,0 +1,80 @@
+"""The pipeline's stages in one process, with no runner."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from ontobeam.pipeline.elements import Element, as_document
+from ontobeam.pipeline.errors import UsageError
+from ontobeam.pipeline.options import check_options
+from ontobeam.pipeline.plan import make_plan
+from ontobeam.transforms.documents import Annotation, Document
+from ontobeam.transforms.inference import batches_of
+from ontobeam.transforms.mentions import Mention
+from ontobeam.transforms.recognize import Recognizer, take_given_spans
+from ontobeam.transforms.rerank import Ranker
+from ontobeam.transforms.retrieve import Retriever
+from ontobeam.transforms.split import split
+
+
+class Annotator:
+    """Annotates texts as `ontobeam annotate` does, whose flags are the arguments here.
+
+    >>> annotator = Annotator(vocab=["disease=mondo"])
+    >>> for mention in annotator.annotate("Asthma is common.").mentions:
+    ...     print(mention.text, mention.concept_id, mention.score)
+    """
+
+    def __init__(
+        self,
+        vocab: str | Sequence[str] = (),
+        *,
+        types: str | Sequence[str] | None = None,
+        profile: str | Path = "compact",
+        known_mentions: str | Path | Sequence[str | Path] = (),
+        min_score: float | None = None,
+        given_spans: bool = False,
+        device: str = "auto",
+    ) -> None:
+        options = check_options(
+            vocab, types, profile, known_mentions, min_score, given_spans, device
+        )
+        self.plan = make_plan(options)
+        self._retrieve = Retriever(options.profile.encoder, self.plan.indexes, device)
+        self._rank = Ranker(options.profile, options.min_score, device)
+
+    def annotate(self, document: Element) -> Document:
+        """A text, an (id, text) pair, a plain corpus's row or a Document, with its mentions."""
+        return next(self.annotate_all([document]))
+
+    def annotate_all(self, documents: Iterable[Element]) -> Iterator[Document]:
+        """The same for many, in batches and in order. Bare texts are numbered from 1."""
+        if isinstance(documents, str | Mapping):
+            raise UsageError("annotate_all takes several documents; annotate takes one")
+        options = self.plan.options
+        numbered = (as_document(each, str(n)) for n, each in enumerate(documents, 1))
+        for batch in batches_of(numbered):
+            if options.given_spans:
+                found = [take_given_spans(document, options.types) for document in batch]
+            else:
+                found = self._recognize(batch)
+            yield from self._link(found, retag=not options.given_spans)
+
+    def link(self, name: str, entity_type: str) -> tuple[Mention, ...]:
+        """Links a name with no text around it. A composite gives a mention for each part."""
+        entity_type = entity_type.lower()
+        if entity_type not in self.plan.indexes:
+            raise UsageError(f"{entity_type} has no vocabulary: add --vocab {entity_type}=SOURCE")
+        if not any(character.isalnum() for character in name):
+            raise UsageError(f"{name!r} can't be linked: it has no letter or digit")
+        text = as_document(name, "1").text
+        document = Document("1", text, annotations=(Annotation(0, len(text), entity_type),))
+        return self._link([take_given_spans(document, [entity_type])], retag=False)[0].mentions
+
+    def _link(self, documents: Sequence[Document], retag: bool) -> list[Document]:
+        types = self.plan.options.types
+        return self._rank(self._retrieve([split(each, types, retag) for each in documents]))
+
+    @cached_property
+    def _recognize(self) -> Recognizer:
+        return Recognizer(self.plan.taggers, self.plan.options.device)

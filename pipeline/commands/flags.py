@@ -1,0 +1,57 @@
+"""The flags that several commands share."""
+
+import argparse
+
+from ontobeam.ontology.catalog import CATALOG
+
+
+def add_vocab(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--vocab",
+        action="append",
+        default=[],
+        metavar="TYPE=SOURCE|SET",
+        help="what to link a type to: a file (OBO, OBO Graphs JSON, MeSH XML, CTD, gene_info, or a "
+        "table with id and name), a taxonomy dump's folder, a URL, or one of "
+        f"{', '.join(CATALOG)}. SOURCE#ID keeps that concept and its descendants. Repeatable; the "
+        "earlier source wins a shared name. The SET starter, used when there is no --vocab, has "
+        "diseases and needs no download; standard downloads a vocabulary for every type",
+    )
+
+
+def add_device(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--device",
+        choices=("auto", "cpu", "cuda"),
+        default="auto",
+        help="auto, the default, takes a GPU if there is one",
+    )
+
+
+def add_linking(parser: argparse.ArgumentParser) -> None:
+    add_vocab(parser)
+    parser.add_argument(
+        "--known-mentions",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="an annotated corpus (PubTator) whose mentions become names of their concepts, "
+        "ahead of the vocabulary's own; repeatable",
+    )
+    parser.add_argument(
+        "--profile",
+        default="compact",
+        metavar="NAME|FILE",
+        help="the models: compact (the default), biobert, or a TOML file of your own",
+    )
+    add_device(parser)
+
+
+def add_min_score(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--min-score",
+        type=float,
+        metavar="P",
+        help="leave a mention unlinked below this probability; 0 links everything "
+        "(default: the profile's)",
+    )

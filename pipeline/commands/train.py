@@ -1,0 +1,123 @@
+"""`ontobeam train`."""
+
+import argparse
+import math
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from ontobeam.pipeline.commands import flags
+
+_BASE = "sentence-transformers/all-MiniLM-L6-v2"
+_RESUMING = "After an interruption, the same command goes on from the last checkpoint."
+
+
+def add_to(commands: Any) -> None:
+    description = "Trains a model for a profile of your own."
+    parser = commands.add_parser(
+        "train", help="train or calibrate a model", description=description
+    )
+    models = parser.add_commands()
+
+    tagger = _add_model(models, "tagger", "the tagger, on annotated corpora", 4, 3e-4)
+    tagger.add_argument(
+        "corpora",
+        nargs="+",
+        metavar="CORPUS",
+        help="a PubTator file, or a folder of them. Each file teaches only the types that it labels",
+    )
+    tagger.add_argument(
+        "--types",
+        metavar="A,B",
+        help="the labels to learn, which may be your own (default: the corpora's built-in types)",
+    )
+
+    encoder = _add_model(
+        models, "encoder", "the encoder, on synonyms and linked mentions", 3, 1.5e-4
+    )
+    _add_synonyms(encoder, pairs=5000)
+    encoder.add_argument(
+        "--pooling",
+        choices=("mean", "cls"),
+        help="how pieces become one vector (default: as the base says, else mean)",
+    )
+
+    reranker = _add_model(models, "reranker", "the re-ranker, on retrieved candidates", 2, 1e-4)
+    _add_synonyms(reranker, pairs=1500)
+    reranker.add_argument(
+        "--profile",
+        default="compact",
+        metavar="NAME|FILE",
+        help="the profile whose encoder retrieves the candidates (default: compact)",
+    )
+    reranker.add_argument(
+        "--confidence-penalty",
+        type=_at_least(0.0),
+        default=0.1,
+        metavar="BETA",
+        help="the weight of the penalty on overconfident scores (default: %(default)s)",
+    )
+
+    calibrate = models.add_parser(
+        "calibrate",
+        help="fit a profile's probabilities and its default --min-score",
+        description="Fits a profile's probabilities and its default --min-score to corpora that "
+        "its models were not trained on, and writes a new profile.",
+    )
+    calibrate.add_argument("corpora", nargs="+", metavar="CORPUS", help="a PubTator file with ids")
+    calibrate.add_argument("--output", required=True, type=Path, metavar="FILE.toml")
+    flags.add_linking(calibrate)
+    calibrate.set_defaults(run=run, model="calibrate")
+
+
+def _add_model(
+    models: Any, name: str, what: str, epochs: int, learning_rate: float
+) -> argparse.ArgumentParser:
+    parser = models.add_parser(name, help=what, description=f"Trains {what}. {_RESUMING}")
+    add = parser.add_argument
+    add("--output", required=True, type=Path, metavar="DIR", help="a folder for the model")
+    add("--base", default=_BASE, help="a BERT-style hub id or folder (default: %(default)s)")
+    add("--epochs", type=_at_least(1), default=epochs, help="default: %(default)s")
+    add("--learning-rate", type=_at_least(0.0), default=learning_rate, help="default: %(default)s")
+    add("--batch-tokens", type=_at_least(1), default=1300, help="default: %(default)s")
+    add("--seed", type=_at_least(0), default=0, help="default: %(default)s")
+    add("--train-embeddings", action="store_true", help="train the word embeddings too")
+    add("--checkpoint-seconds", type=_at_least(0.0), default=120, help="default: %(default)s")
+    flags.add_device(parser)
+    parser.set_defaults(run=run, model=name)
+    return parser
+
+
+def _add_synonyms(parser: argparse.ArgumentParser, pairs: int) -> None:
+    parser.add_argument(
+        "corpora",
+        nargs="*",
+        metavar="CORPUS",
+        help="a PubTator file with ids, whose mentions are learnt beside the vocabularies' synonyms",
+    )
+    flags.add_vocab(parser)
+    parser.add_argument(
+        "--pairs",
+        type=_at_least(0),
+        default=pairs,
+        help="pairs of synonyms to draw from each vocabulary, each epoch (default: %(default)s)",
+    )
+
+
+def _at_least(least: float) -> Callable[[str], float]:
+    def number(text: str) -> float:
+        value = type(least)(text)
+        if not least <= value < math.inf:
+            raise argparse.ArgumentTypeError(f"must be at least {least}")
+        return value
+
+    return number
+
+
+def run(args: argparse.Namespace) -> None:
+    from ontobeam.pipeline import calibrating, training
+
+    if args.model == "calibrate":
+        calibrating.calibrate(args)
+    else:
+        training.train(args)

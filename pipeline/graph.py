@@ -1,0 +1,78 @@
+"""Assembles the stages into a Beam graph."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import apache_beam as beam
+
+from ontobeam.pipeline.elements import as_document
+from ontobeam.pipeline.options import check_options
+from ontobeam.pipeline.plan import Plan, make_plan
+from ontobeam.transforms.output import Output
+from ontobeam.transforms.read import ReadDocuments
+from ontobeam.transforms.recognize import RecognizeMentions, take_given_spans
+from ontobeam.transforms.rerank import RerankCandidates
+from ontobeam.transforms.retrieve import RetrieveCandidates
+from ontobeam.transforms.split import SplitMentions
+from ontobeam.transforms.write import WriteRun
+
+
+class Annotate(beam.PTransform):
+    """Turns (id, text) pairs, a plain corpus's rows or Documents into Documents with mentions.
+
+    The arguments are `Annotator`'s. Indexes are built, or found in the cache, right here.
+    """
+
+    def __init__(
+        self,
+        vocab: str | Sequence[str] = (),
+        *,
+        types: str | Sequence[str] | None = None,
+        profile: str | Path = "compact",
+        known_mentions: str | Path | Sequence[str | Path] = (),
+        min_score: float | None = None,
+        given_spans: bool = False,
+        device: str = "auto",
+    ) -> None:
+        super().__init__()
+        self.plan = make_plan(
+            check_options(vocab, types, profile, known_mentions, min_score, given_spans, device)
+        )
+
+    def expand(self, elements: beam.PCollection) -> beam.PCollection:
+        indexes = elements.pipeline | "Indexes" >> beam.Create(self.plan.indexes.items())
+        return _annotate(elements | "Documents" >> beam.Map(as_document), indexes, self.plan)
+
+
+def add_run(
+    pipeline: beam.Pipeline,
+    files: Sequence[str],
+    plan: Plan,
+    output: Output,
+    description: dict[str, Any],
+) -> None:
+    """The whole of `ontobeam annotate`, from files to the manifest."""
+    indexes = pipeline | "Indexes" >> beam.Create(plan.indexes.items())
+    read = pipeline | "Read" >> ReadDocuments(files, output.staged("chunks"))
+    annotated = _annotate(read["documents"], indexes, plan)
+    parts = {**read, "documents": annotated, "indexes": indexes}
+    parts | "Write" >> WriteRun(output, description)
+
+
+def _annotate(
+    documents: beam.PCollection, indexes: beam.PCollection, plan: Plan
+) -> beam.PCollection:
+    options = plan.options
+    recognize = (
+        beam.Map(take_given_spans, options.types)
+        if options.given_spans
+        else RecognizeMentions(plan.taggers, options.device)
+    )
+    return (
+        documents
+        | "Recognize" >> recognize
+        | "Split" >> SplitMentions(options.types, retag=not options.given_spans)
+        | "Retrieve" >> RetrieveCandidates(options.profile.encoder, indexes, options.device)
+        | "Rerank" >> RerankCandidates(options.profile, options.min_score, options.device)
+    )

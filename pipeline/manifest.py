@@ -1,0 +1,54 @@
+"""The part of a run's manifest that is known before it starts."""
+
+from importlib.metadata import version
+from typing import Any
+
+from ontobeam.models.checkpoints import fingerprint
+from ontobeam.models.profile import Checkpoint
+from ontobeam.ontology.index import IndexDescriptor
+from ontobeam.pipeline.plan import Plan
+from ontobeam.transforms.inputs import Inputs
+
+
+def describe_run(plan: Plan, inputs: Inputs, runner: str) -> dict[str, Any]:
+    options, profile = plan.options, plan.options.profile
+    return {
+        "ontobeam_version": version("ontobeam"),
+        "runner": runner,
+        "inputs": inputs.files,
+        "ignored_files": inputs.ignored,
+        "settings": {
+            "types": options.types,
+            "min_score": options.min_score,
+            "given_spans": options.given_spans,
+            "known_mentions": options.known_mentions,
+            "device": options.device,
+        },
+        "models": {
+            "profile": profile.name,
+            "taggers": [_model(tagger) | {"types": dict(tagger.types)} for tagger in plan.taggers],
+            "encoder": _model(profile.encoder),
+            "reranker": _model(profile.reranker),
+            "calibrated": profile.calibration is not None,
+        },
+        "vocabularies": {kind: _vocabulary(index) for kind, index in plan.indexes.items()},
+    }
+
+
+def _model(checkpoint: Checkpoint) -> dict[str, Any]:
+    return {
+        "model": checkpoint.model,
+        "revision": checkpoint.revision,
+        "with_differences": checkpoint.differences is not None,
+        "fingerprint": fingerprint(checkpoint),
+    }
+
+
+def _vocabulary(index: IndexDescriptor) -> dict[str, Any]:
+    return {
+        "sources": index.sources,
+        "concepts": index.concepts,
+        "names": index.names,
+        "index_checksum": index.checksum,
+        "known_mentions": index.known_counts,
+    }

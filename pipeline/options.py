@@ -1,0 +1,82 @@
+"""The options of a run, checked before anything slow begins."""
+
+import logging
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ontobeam.models.profile import Profile, load_profile
+from ontobeam.ontology.sources import SourceSpec, parse_vocab_flags
+from ontobeam.pipeline.errors import UsageError
+from ontobeam.transforms.entity_types import BUILT_IN_TYPES
+from ontobeam.transforms.inputs import find_inputs
+
+DEVICES = ("auto", "cpu", "cuda")
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Options:
+    profile: Profile
+    types: tuple[str, ...]
+    sources: tuple[SourceSpec, ...]  # Those of `types` alone.
+    known_mentions: tuple[str, ...]
+    min_score: float
+    given_spans: bool
+    device: str
+
+
+def check_options(
+    vocab: str | Sequence[str] = (),
+    types: str | Sequence[str] | None = None,
+    profile: str | Path = "compact",
+    known_mentions: str | Path | Sequence[str | Path] = (),
+    min_score: float | None = None,
+    given_spans: bool = False,
+    device: str = "auto",
+) -> Options:
+    """Each argument is the command line's flag of that name; a repeatable flag takes a list."""
+    loaded = load_profile(profile)
+    flags = _listed(vocab)
+    sources = parse_vocab_flags(flags)
+    if device not in DEVICES:
+        raise UsageError(f"unknown device {device}: give one of {', '.join(DEVICES)}")
+    if min_score is not None and not 0 <= min_score <= 1:
+        raise UsageError(f"--min-score is a probability, from 0 to 1, not {min_score}")
+
+    known_types = tuple(dict.fromkeys(loaded.types + BUILT_IN_TYPES))
+    usable = known_types if given_spans else loaded.types
+    named = [flag for flag in flags if "=" in flag]  # A set may bring types that go unused.
+    wanted = type_names(_listed(types)) if types is not None else usable
+    if not wanted:
+        raise UsageError(f"--types is empty: give some of {', '.join(usable)}")
+    vocab_types = [source.entity_type for source in parse_vocab_flags(named)] if named else []
+    for entity_type in [*wanted, *vocab_types]:
+        if entity_type not in known_types:
+            raise UsageError(f"unknown type {entity_type}: the types are {', '.join(usable)}")
+        if entity_type not in usable and (types is None or entity_type in wanted):
+            raise UsageError(f"the profile {loaded.name} has no tagger for {entity_type}")
+    for source in sources:
+        if source.entity_type not in wanted and flags:
+            _log.info("Leaving out %s: this run has no type %s", source.name, source.entity_type)
+
+    corpora = _listed(known_mentions)
+    return Options(
+        profile=loaded,
+        types=wanted,
+        sources=tuple(source for source in sources if source.entity_type in wanted),
+        known_mentions=tuple(find_inputs(corpora).files) if corpora else (),
+        min_score=loaded.min_score if min_score is None else min_score,
+        given_spans=given_spans,
+        device=device,
+    )
+
+
+def _listed(values: str | Path | Iterable[str | Path]) -> list[str]:
+    return [str(values)] if isinstance(values, str | Path) else [str(value) for value in values]
+
+
+def type_names(values: Iterable[str]) -> tuple[str, ...]:
+    names = (name.strip().lower() for value in values for name in value.split(","))
+    return tuple(dict.fromkeys(name for name in names if name))

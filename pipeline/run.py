@@ -1,0 +1,70 @@
+"""One run of `ontobeam annotate`, from checked options to a committed folder."""
+
+import contextlib
+import hashlib
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from apache_beam.io.filesystems import FileSystems
+from apache_beam.options.pipeline_options import PipelineOptions
+from filelock import FileLock, Timeout
+
+from ontobeam.ontology.cache import cache_dir
+from ontobeam.pipeline.errors import RunError
+from ontobeam.pipeline.graph import add_run
+from ontobeam.pipeline.manifest import describe_run
+from ontobeam.pipeline.options import Options
+from ontobeam.pipeline.plan import make_plan
+from ontobeam.pipeline.runners import run_graph, runner_name
+from ontobeam.transforms.errors import OutputError
+from ontobeam.transforms.inputs import Inputs
+from ontobeam.transforms.output import STAGING, Output
+
+
+def annotate_files(
+    inputs: Inputs, options: Options, folder: str, overwrite: bool, beam_options: PipelineOptions
+) -> dict[str, Any]:
+    """Runs the graph, and returns the manifest that it wrote."""
+    remote = "://" in folder
+    output = Output(folder if remote else str(Path(folder).expanduser().absolute()), overwrite)
+    FileSystems.set_options(beam_options)
+    try:
+        FileSystems.get_filesystem(output.folder)
+    except ValueError as error:
+        raise OutputError(f"--output {folder}: {error}") from error
+    with contextlib.nullcontext() if remote else _claimed(Path(output.folder)):
+        output.check()
+        plan = make_plan(options)
+        description = describe_run(plan, inputs, runner_name(beam_options))
+        try:
+            run_graph(beam_options, lambda p: add_run(p, inputs.files, plan, output, description))
+        finally:
+            output.discard_staging()
+        manifest = output.read_manifest()
+    if not manifest or manifest["run_id"] != output.run_id:
+        raise RunError(f"the runner ended without committing a result to {folder}")
+    return manifest
+
+
+@contextlib.contextmanager
+def _claimed(folder: Path) -> Iterator[None]:
+    """Keeps other runs out of a local folder, and leaves no empty one behind after a failure."""
+    name = hashlib.sha256(bytes(folder.resolve())).hexdigest()[:16]
+    try:
+        lock = FileLock(cache_dir() / "locks" / f"{name}.lock").acquire(timeout=0)
+    except Timeout:
+        raise OutputError(f"another run is writing to {folder}") from None
+    with lock:
+        if folder.exists() and not folder.is_dir():
+            raise OutputError(f"--output {folder} is a file, not a folder")
+        new = not folder.exists()
+        folder.mkdir(parents=True, exist_ok=True)
+        for left_by_a_killed_run in folder.glob(STAGING + "[0-9a-f]" * 12):
+            shutil.rmtree(left_by_a_killed_run)
+        try:
+            yield
+        finally:
+            if new and not any(folder.iterdir()):
+                folder.rmdir()

@@ -1,0 +1,73 @@
+"""Runs a graph: offline and on loopback if the runner is local, and with plain errors."""
+
+import contextlib
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+from unittest import mock
+
+import apache_beam as beam
+import grpc._server
+from apache_beam.options.pipeline_options import PipelineOptions, StandardOptions
+from apache_beam.runners.runner import create_runner
+
+from ontobeam.pipeline.errors import USER_ERRORS, RunError, UsageError
+
+LOCAL_RUNNER = "FnApiRunner"
+_DIRECT = ("", "direct", "switchingdirect", "testdirect", "fnapi")
+
+
+def pipeline_options(values: dict[str, Any]) -> PipelineOptions:
+    """Beam's options, with the local engine in DirectRunner's place.
+
+    DirectRunner would first try to download Prism, and use this engine only if that failed.
+    """
+    runner = values.get("runner") or ""
+    if runner.lower().removesuffix("runner") in _DIRECT:
+        runner = LOCAL_RUNNER
+    try:
+        create_runner(runner)
+    except (ValueError, ImportError) as error:
+        raise UsageError(f"--runner {runner}: {error}") from error
+    return PipelineOptions([], **values | {"runner": runner})
+
+
+def runner_name(options: PipelineOptions) -> str:
+    runner = options.view_as(StandardOptions).runner
+    return "DirectRunner" if runner == LOCAL_RUNNER else runner
+
+
+def run_graph(options: PipelineOptions, build: Callable[[beam.Pipeline], None]) -> None:
+    local = options.view_as(StandardOptions).runner == LOCAL_RUNNER
+    try:
+        pipeline = beam.Pipeline(options=options)
+    except ValueError as error:
+        raise UsageError(str(error)) from error
+    build(pipeline)
+    with _loopback_only() if local else contextlib.nullcontext():
+        try:
+            pipeline.run().wait_until_finish()
+        except (*USER_ERRORS, OSError):
+            raise
+        except Exception as error:
+            raise RunError(_cause(error)) from error
+
+
+@contextlib.contextmanager
+def _loopback_only() -> Iterator[None]:
+    """Beam's threaded and multi-process modes open gRPC servers on every interface, unasked."""
+    add_port = grpc._server._Server.add_insecure_port
+
+    def add_local_port(server: Any, address: str) -> int:
+        return add_port(server, address.replace("[::]", "localhost"))
+
+    with mock.patch.object(grpc._server._Server, "add_insecure_port", add_local_port):
+        yield
+
+
+def _cause(error: Exception) -> str:
+    """A worker's error comes back as the text of a traceback; ours is a line in it."""
+    names = "|".join(kind.__name__ for kind in USER_ERRORS)
+    if found := re.findall(rf"^[\w.]*\b(?:{names}): (.+)$", str(error), re.MULTILINE):
+        return re.sub(r" \[while running .*", "", found[-1])
+    return f"the run failed: {type(error).__name__}: {str(error).strip()[-500:]}"

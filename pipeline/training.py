@@ -1,0 +1,129 @@
+"""Turns corpora and vocabularies into what each model is trained on."""
+
+import argparse
+import logging
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ontobeam.models.bio import Span
+from ontobeam.models.checkpoints import fetch_checkpoint
+from ontobeam.models.encoder import Encoder
+from ontobeam.models.folding import fold
+from ontobeam.models.loading import choose_device
+from ontobeam.models.profile import Checkpoint
+from ontobeam.models.training.encoder import train_encoder
+from ontobeam.models.training.loop import Recipe
+from ontobeam.models.training.reranker import Search, train_reranker
+from ontobeam.models.training.synonyms import Synonyms
+from ontobeam.models.training.tagger import LabelledText, train_tagger
+from ontobeam.ontology.cache import cache_dir
+from ontobeam.ontology.concepts import Scope
+from ontobeam.ontology.ids import IdResolver
+from ontobeam.ontology.index import Index
+from ontobeam.ontology.sources import SourceSpec, fetch_source, parse_vocab_flags, read_source
+from ontobeam.pipeline.errors import UsageError
+from ontobeam.pipeline.gold import gold_mentions, read_corpora, read_corpus
+from ontobeam.pipeline.indexes import prepare_indexes
+from ontobeam.pipeline.options import check_options, type_names
+from ontobeam.transforms.documents import Document
+from ontobeam.transforms.entity_types import BUILT_IN_TYPES, type_of_label
+from ontobeam.transforms.inputs import find_inputs
+from ontobeam.transforms.retrieve import CANDIDATES
+
+_log = logging.getLogger(__name__)
+
+
+def train(args: argparse.Namespace) -> None:
+    """`ontobeam train tagger`, `encoder` or `reranker`."""
+    if args.output.exists() and any(p.name != "checkpoint" for p in args.output.iterdir()):
+        raise UsageError(f"{args.output} is not empty: choose another --output")
+    files = find_inputs(args.corpora).files if args.corpora else []
+    local = Path(args.base).is_dir() or args.base.startswith((".", "/"))
+    recipe = Recipe(
+        base=str(Path(args.base).resolve()) if local else args.base,
+        epochs=args.epochs,
+        learning_rate=args.learning_rate,
+        batch_tokens=args.batch_tokens,
+        seed=args.seed,
+        train_embeddings=args.train_embeddings,
+        device=choose_device(args.device),
+        checkpoint_seconds=args.checkpoint_seconds,
+    )
+    fetch_checkpoint(Checkpoint(recipe.base), cache_dir())
+    if args.model == "tagger":
+        types = type_names([args.types]) if args.types else None
+        train_tagger(labelled_texts(files, types), recipe, args.output)
+    else:
+        corpus, specs = read_corpora(files), parse_vocab_flags(args.vocab)
+        vocabularies = [synonyms_of(spec, corpus) for spec in specs]
+        if args.model == "encoder":
+            train_encoder(vocabularies, recipe, args.output, args.pairs, args.pooling)
+        else:
+            searched = list(zip(vocabularies, _searches(args, specs), strict=True))
+            train_reranker(searched, recipe, args.output, args.pairs, args.confidence_penalty)
+    print(f"Saved the {args.model} in {args.output}. Name that folder in a profile to use it.")
+
+
+def labelled_texts(files: Sequence[str], types: Sequence[str] | None) -> list[LabelledText]:
+    wanted = [type_of_label(each) for each in types] if types else BUILT_IN_TYPES
+    texts = []
+    for file in files:
+        documents = read_corpus(file)
+        labels = Counter(type_of_label(a.label) for d in documents for a in d.annotations)
+        own = tuple(entity_type for entity_type in wanted if entity_type in labels)
+        if not own:
+            raise UsageError(f"{file} labels only {', '.join(labels)}: name some with --types")
+        _log.info("%s: %d documents; %s", file, len(documents), _describe(labels, own))
+        for document in documents:
+            spans = (Span(a.start, a.end, type_of_label(a.label)) for a in document.annotations)
+            kept = tuple(span for span in spans if span.entity_type in own)
+            texts.append(LabelledText(document.text, document.title_length, kept, own))
+    if missing := [each for each in wanted if types and all(each not in t.types for t in texts)]:
+        raise UsageError(f"no corpus labels the type {missing[0]}")
+    return texts
+
+
+def _describe(labels: Mapping[str, int], used: Sequence[str]) -> str:
+    return ", ".join(
+        f"{count} {label}{'' if label in used else ' (not learnt)'}"
+        for label, count in labels.items()
+    )
+
+
+def synonyms_of(spec: SourceSpec, corpus: Sequence[Document]) -> Synonyms:
+    concepts = read_source(fetch_source(spec)).concepts
+    names = {}
+    for concept in concepts:
+        # A broader name is no synonym, and would teach that the specific is the general.
+        folded = (fold(name.text) for name in concept.names if name.scope != Scope.BROAD)
+        if distinct := tuple(dict.fromkeys(filter(None, folded))):
+            names[concept.id] = distinct
+    resolver = IdResolver(
+        {concept.id: concept.alt_ids for concept in concepts if concept.id in names}
+    )
+    mentions = dict.fromkeys(
+        (query, concept_ids[0])
+        for mention, concept_ids in gold_mentions(corpus, spec.entity_type, resolver)
+        if len(concept_ids) == 1 and (query := fold(mention.query))
+    )
+    _log.info("%s: %d concepts, %d distinct mentions of them", spec.name, len(names), len(mentions))
+    return Synonyms(names, tuple(mentions))
+
+
+def _searches(args: argparse.Namespace, specs: Sequence[SourceSpec]) -> Iterator[Search]:
+    """A search for each source alone, since two of them may have one concept under two ids."""
+    options = check_options(args.vocab, None, args.profile, given_spans=True, device=args.device)
+    encoder = Encoder(options.profile.encoder, cache_dir(), choose_device(args.device))
+    for spec in specs:
+        descriptor = prepare_indexes(replace(options, sources=(spec,)))[spec.entity_type]
+        index = Index(descriptor, encoder.fingerprint)
+
+        def search(queries: Sequence[str], index: Index = index) -> list[list[tuple[str, str]]]:
+            return [
+                [(match.concept_id, match.name) for match in index.nearest(vector, CANDIDATES)]
+                for vector in encoder.encode(queries)
+            ]
+
+        yield search

@@ -1,0 +1,57 @@
+"""Proposes ways to split a composite mention, such as "breast and ovarian cancer".
+
+Which words the parts share, and whether it is a composite at all, can't be told from the string:
+compare "head and neck cancer". So every plausible reading is listed, and the vocabulary chooses.
+"""
+
+from itertools import product
+
+import regex
+
+_SEPARATOR = regex.compile(r",?\s+(?:and\s*/\s*or|and|or|&)\s+|,\s+|\s*/\s*", regex.IGNORECASE)
+_CONJUNCTION = regex.compile(r"\s(?:and|or|&)\s|/", regex.IGNORECASE)
+_TOKEN = regex.compile(r"\p{Greek}|[^\P{L}\p{Greek}]+|\p{N}+")
+_DESIGNATOR = regex.compile(r"\p{N}+\p{L}?|\p{L}\p{N}*|[IVX]+|(?i:alpha|beta|gamma|delta)")
+_BOUND_PREFIX = regex.compile(r"(?i)hyper|hypo|intra|extra|micro|macro|homo|hetero|pre|post")
+_MAX_PARTS = 8
+_MAX_LENGTH = 200
+_MAX_CUTS = 4
+
+
+def find_readings(query: str) -> tuple[tuple[str, ...], ...]:
+    """Each way to split the query, those whose parts share the most first."""
+    items = _items(query)
+    if not items:
+        return ()
+    first, last = items[0], items[-1]
+    heads = [token.start() for token in _TOKEN.finditer(first)][::-1][: _MAX_CUTS - 1]
+    tails = [token.end() for token in _TOKEN.finditer(last)][: _MAX_CUTS - 1]
+    if bound := _BOUND_PREFIX.match(last):  # "hypo- and hyperthyroidism"
+        tails.insert(0, bound.end())
+    readings = []
+    for head, tail in product([*heads, 0], [*tails, len(last)]):
+        cores = [first[head:], *items[1:-1], last[:tail]]
+        parts = tuple(first[:head] + core + last[tail:] for core in cores)
+        if not any(_DESIGNATOR.fullmatch(part) for part in parts):
+            readings.append(parts)
+    return tuple(dict.fromkeys(readings))
+
+
+def split_series(query: str) -> tuple[str, ...]:
+    """The members of a series such as "BRCA1/2", which is safe to split with no vocabulary."""
+    items = _items(query)
+    if not items or not all(_DESIGNATOR.fullmatch(item) for item in items[1:]):
+        return (query,)
+    last = list(_TOKEN.finditer(items[0]))[-1]
+    alike = all(item.isdigit() == last.group().isdigit() for item in items[1:])
+    if not (last.start() and alike and _DESIGNATOR.fullmatch(items[0][last.start() :])):
+        return (query,)
+    return (items[0], *(items[0][: last.start()] + item for item in items[1:]))
+
+
+def _items(query: str) -> list[str]:
+    if len(query) > _MAX_LENGTH or not _CONJUNCTION.search(query):
+        return []
+    items = [item.strip("-‐‑– ") for item in _SEPARATOR.split(query)]
+    usable = 2 <= len(items) <= _MAX_PARTS and all(_TOKEN.search(item) for item in items)
+    return items if usable else []

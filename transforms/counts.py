@@ -1,0 +1,50 @@
+"""The counts in a manifest. A step can't read Beam's metrics, so they are added up in the graph."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable
+from typing import Any, get_args
+
+import apache_beam as beam
+
+from ontobeam.transforms.documents import Document
+from ontobeam.transforms.entity_types import type_of_label
+from ontobeam.transforms.mentions import Status
+
+Counts = Counter[tuple[str, ...]]  # By path in the manifest's `counts`.
+
+
+def count_document(document: Document, types: Collection[str], given_spans: bool) -> Counts:
+    counts: Counts = Counter({("documents",): 1})
+    counts.update(("mentions", m.entity_type, m.status) for m in document.mentions)
+    if given_spans:
+        labels = (annotation.label for annotation in document.annotations)
+        counts.update(("skipped_labels", x) for x in labels if type_of_label(x) not in types)
+    return counts
+
+
+def nest_counts(counts: Counts, types: Iterable[str]) -> dict[str, Any]:
+    totals = ("documents", "superseded_records", "deleted_records", "errors", "concepts")
+    return {name: counts[(name,)] for name in totals} | {
+        "mentions": {
+            kind: {status: counts["mentions", kind, status] for status in get_args(Status)}
+            for kind in types
+        },
+        "skipped_labels": {
+            key[1]: counts[key] for key in sorted(counts) if "skipped_labels" in key
+        },
+    }
+
+
+class AddCounts(beam.CombineFn):
+    def create_accumulator(self) -> Counter:
+        return Counter()
+
+    def add_input(self, total: Counter, counts: Counter) -> Counter:
+        total.update(counts)
+        return total
+
+    def merge_accumulators(self, totals: Iterable[Counter]) -> Counter:
+        return sum(totals, Counter())
+
+    def extract_output(self, total: Counter) -> Counter:
+        return total

@@ -1,0 +1,103 @@
+"""A run's output folder: what may be in it beforehand, and how a result is committed to it."""
+
+import contextlib
+import json
+import re
+import uuid
+from dataclasses import dataclass, field
+from typing import Any
+
+from apache_beam.io.filesystem import BeamIOError
+from apache_beam.io.filesystems import FileSystems
+
+from ontobeam.transforms.errors import OutputError
+from ontobeam.transforms.tables import SCHEMAS
+
+FORMAT_VERSION = 1
+_MANIFEST = "manifest.json"
+STAGING = ".staging-"
+_OUR_FILE = re.compile(r"part-[0-9a-f]{12}-\d+-of-\d+\.parquet")
+
+
+@dataclass(frozen=True)
+class Output:
+    """Tables are written to a staging folder, so a run that fails leaves the last result whole."""
+
+    folder: str
+    overwrite: bool = False
+    run_id: str = field(default_factory=lambda: uuid.uuid4().hex[:12])
+
+    def staged(self, *parts: str) -> str:
+        return FileSystems.join(self.folder, STAGING + self.run_id, *parts)
+
+    def table_prefix(self, table: str) -> str:
+        return self.staged(table, f"part-{self.run_id}")
+
+    def read_manifest(self) -> dict[str, Any] | None:
+        path = FileSystems.join(self.folder, _MANIFEST)
+        if not FileSystems.exists(path):
+            return None
+        with contextlib.suppress(ValueError), FileSystems.open(path) as stream:
+            manifest = json.loads(stream.read())
+            if isinstance(manifest, dict) and manifest.get("format") == "ontobeam-run":
+                return manifest
+        raise OutputError(f"{path} is not ontobeam's: choose another --output")
+
+    def check(self) -> None:
+        """Refuses a folder where a commit would destroy or hide something unasked."""
+        if self.read_manifest() and not self.overwrite:
+            raise OutputError(f"{self.folder} holds an earlier result: --overwrite replaces it")
+        for path in self._table_files(self.folder):
+            if not _OUR_FILE.fullmatch(_name(path)):
+                raise OutputError(f"{path} is not ontobeam's: move it, or choose another --output")
+
+    def commit(self, description: dict[str, Any]) -> None:
+        """Swaps the tables in and writes the manifest last. A runner may call this twice."""
+        manifest = self.read_manifest()
+        if manifest and manifest["run_id"] == self.run_id:
+            return
+        self.check()
+        staged, present = self._table_files(self.staged()), self._table_files(self.folder)
+        old = [path for path in present if self.run_id not in _name(path)]
+        new = [path for path in staged + present if path not in old]
+        files = {
+            table: sorted(f"{table}/{_name(path)}" for path in new if _table(path) == table)
+            for table in SCHEMAS
+        }
+        head = {"format": "ontobeam-run", "format_version": FORMAT_VERSION, "run_id": self.run_id}
+        with FileSystems.create(self.staged(_MANIFEST)) as stream:
+            stream.write(json.dumps(head | description | {"files": files}, indent=2).encode())
+        for table in SCHEMAS:
+            if not FileSystems.exists(folder := FileSystems.join(self.folder, table)):
+                FileSystems.mkdirs(folder)
+        # The old manifest goes first: while there is one, the tables are just its files.
+        manifest_path = FileSystems.join(self.folder, _MANIFEST)
+        FileSystems.delete([manifest_path, *old] if manifest else old)
+        targets = [FileSystems.join(self.folder, _table(path), _name(path)) for path in staged]
+        FileSystems.rename(staged, targets)
+        FileSystems.rename([self.staged(_MANIFEST)], [manifest_path])
+
+    def discard_staging(self) -> None:
+        with contextlib.suppress(BeamIOError):
+            FileSystems.delete([self.staged("")])
+
+    @staticmethod
+    def _table_files(folder: str) -> list[str]:
+        # Listed by prefix, since a glob would misread a folder with brackets in its name.
+        system = FileSystems.get_filesystem(folder)
+        tables = [FileSystems.join(folder, table, "") for table in SCHEMAS]
+        return [
+            entry.path
+            for table in tables
+            if not system.has_dirs() or FileSystems.exists(table)
+            for entry in system._list(table)
+            if entry.path.endswith(".parquet")
+        ]
+
+
+def _name(path: str) -> str:
+    return FileSystems.split(path)[1]
+
+
+def _table(path: str) -> str:
+    return _name(FileSystems.split(path)[0])

@@ -1,0 +1,129 @@
+"""Read: turns files into documents, each id once.
+
+Every file is parsed once, into chunks in a scratch folder, and only the records' keys cross the
+shuffle that picks the winners. So the local runner never holds the texts, a bad file stops the run
+before any model does, and one large file is shared among all the workers.
+"""
+
+import gzip
+import hashlib
+import pickle
+import uuid
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import apache_beam as beam
+from apache_beam.io.filesystems import FileSystems
+from apache_beam.pvalue import TaggedOutput
+
+from ontobeam.transforms.documents import Deletion, Document, Skipped
+from ontobeam.transforms.formats import read_records
+from ontobeam.transforms.winners import RecordKey, find_losses
+
+_CHUNK_RECORDS = 2000
+_CHUNK_CHARACTERS = 4_000_000
+_KEY_BUCKETS = 64
+
+Chunk = dict[int, Document | Deletion]  # By position in the file.
+
+
+class ReadDocuments(beam.PTransform):
+    """Gives `documents`, `skipped`, and `counts` of the records superseded or deleted."""
+
+    def __init__(self, files: Sequence[str], scratch: str) -> None:
+        super().__init__()
+        self._files = list(files)
+        self._scratch = scratch
+
+    def expand(self, pipeline: Any) -> dict[str, beam.PCollection]:
+        parsed = (
+            pipeline
+            | "Files" >> beam.Create(enumerate(self._files))
+            | "Parse"
+            >> beam.FlatMapTuple(_parse, self._scratch).with_outputs(
+                "keys", "skipped", main="chunks"
+            )
+        )
+        picked = (
+            parsed["keys"]
+            | "ById" >> beam.GroupByKey()
+            | "PickWinners"
+            >> beam.FlatMapTuple(_pick, self._files).with_outputs(
+                "skipped", "counts", main="losers"
+            )
+        )
+        documents = (
+            (parsed.chunks, picked.losers)
+            | "ChunksAndLosers" >> beam.Flatten()
+            | "ByChunk" >> beam.GroupByKey()
+            | "Load" >> beam.FlatMapTuple(_load)
+        )
+        skipped = (parsed.skipped, picked.skipped) | "Skipped" >> beam.Flatten()
+        return {"documents": documents, "skipped": skipped, "counts": picked.counts}
+
+
+def _parse(file: int, source: str, scratch: str) -> Iterator[Any]:
+    chunk: Chunk = {}
+    characters = 0
+    for position, record in enumerate(read_records(source)):
+        if isinstance(record, Skipped):
+            yield TaggedOutput("skipped", record)
+            continue
+        chunk[position] = record
+        characters += len(record.text) if isinstance(record, Document) else 0
+        if len(chunk) == _CHUNK_RECORDS or characters >= _CHUNK_CHARACTERS:
+            yield from _spill(chunk, file, scratch)
+            chunk, characters = {}, 0
+    if chunk:
+        yield from _spill(chunk, file, scratch)
+
+
+def _spill(chunk: Chunk, file: int, scratch: str) -> Iterator[Any]:
+    # A fresh name, so that a retried bundle can't write over a chunk that is being read.
+    path = FileSystems.join(scratch, f"{uuid.uuid4().hex}.chunk")
+    with FileSystems.create(path) as stream:
+        stream.write(gzip.compress(pickle.dumps(chunk), compresslevel=1))
+    yield path, []
+    buckets = defaultdict(list)
+    for position, record in chunk.items():
+        bucket = zlib.crc32(record.doc_id.encode()) % _KEY_BUCKETS
+        buckets[bucket].append(tuple(_key(record, file, position, path)))
+    for bucket, keys in buckets.items():
+        # As bytes, since the local runner would keep each key as a dozen Python objects.
+        yield TaggedOutput("keys", (bucket, zlib.compress(pickle.dumps(keys))))
+
+
+def _key(record: Document | Deletion, file: int, position: int, chunk: str) -> RecordKey:
+    if isinstance(record, Deletion):
+        return RecordKey(record.doc_id, file, True, 0, position, b"", "", chunk)
+    content = repr((record.text, record.annotations)).encode()
+    digest = hashlib.blake2b(content, digest_size=8).digest()
+    version = record.version or 0
+    return RecordKey(record.doc_id, file, False, version, position, digest, record.place, chunk)
+
+
+def _pick(_: int, packed: Iterable[bytes], files: Sequence[str]) -> Iterator[Any]:
+    keys = (RecordKey(*key) for each in packed for key in pickle.loads(zlib.decompress(each)))
+    losers = defaultdict(list)
+    counts: Counter[tuple[str, ...]] = Counter()
+    for loser, winner, kind in find_losses(keys):
+        losers[loser.chunk].append(loser.position)
+        if kind == "conflict":
+            other = f"{files[winner.file]}, {winner.place}"
+            reason = f"the id {loser.doc_id} comes again with other content, in {other}"
+            yield TaggedOutput("skipped", Skipped(files[loser.file], loser.place, reason))
+        else:
+            counts[(f"{kind}_records",)] += 1
+    yield from losers.items()
+    yield TaggedOutput("counts", counts)
+
+
+def _load(path: str, losers: Iterable[list[int]]) -> Iterator[Document]:
+    lost = {position for positions in losers for position in positions}
+    with FileSystems.open(path) as stream:
+        chunk: Chunk = pickle.loads(gzip.decompress(stream.read()))
+    for position, record in chunk.items():
+        if isinstance(record, Document) and position not in lost:
+            yield record

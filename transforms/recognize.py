@@ -1,0 +1,55 @@
+"""Recognize: finds a document's mentions, with taggers or from the spans that it carries."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from functools import partial
+
+import apache_beam as beam
+from apache_beam.ml.inference.base import RunInference
+
+from ontobeam.models.loading import choose_device
+from ontobeam.models.profile import Checkpoint
+from ontobeam.models.tagger import Tagger
+from ontobeam.ontology.cache import cache_dir
+from ontobeam.transforms.documents import Document
+from ontobeam.transforms.entity_types import type_of_label
+from ontobeam.transforms.inference import StageHandler
+from ontobeam.transforms.mentions import Mention
+from ontobeam.transforms.spans import tidy_spans
+
+
+class Recognizer:
+    def __init__(self, taggers: Sequence[Checkpoint], device: str) -> None:
+        self._taggers = [Tagger(tagger, cache_dir(), choose_device(device)) for tagger in taggers]
+
+    def __call__(self, documents: Sequence[Document]) -> list[Document]:
+        texts = [(document.text, document.title_length) for document in documents]
+        by_tagger = [tagger.tag(texts) for tagger in self._taggers]
+        tagged = []
+        for document, *found in zip(documents, *by_tagger, strict=True):
+            spans = tidy_spans(document.text, (span for each in found for span in each))
+            mentions = tuple(
+                Mention(start, end, document.text[start:end], entity_type, score)
+                for start, end, entity_type, score in spans
+            )
+            tagged.append(replace(document, mentions=mentions))
+        return tagged
+
+
+def take_given_spans(document: Document, types: Collection[str]) -> Document:
+    spans = sorted({(a.start, a.end, type_of_label(a.label)) for a in document.annotations})
+    mentions = tuple(
+        Mention(start, end, document.text[start:end], entity_type)
+        for start, end, entity_type in spans
+        if entity_type in types
+    )
+    return replace(document, mentions=mentions)
+
+
+class RecognizeMentions(beam.PTransform):
+    def __init__(self, taggers: Sequence[Checkpoint], device: str) -> None:
+        super().__init__()
+        self._handler = StageHandler("recognize", partial(Recognizer, taggers, device))
+
+    def expand(self, documents: beam.PCollection) -> beam.PCollection:
+        return documents | "Tag" >> RunInference(self._handler)

@@ -1,0 +1,42 @@
+"""Tidies a tagger's spans."""
+
+from collections.abc import Iterable, Iterator
+
+from ontobeam.models.bio import Span
+
+_CLOSERS = {"(": ")", "[": "]", "{": "}"}
+_OPENERS = {closer: opener for opener, closer in _CLOSERS.items()}
+_NEVER_FIRST = " \t\r\n,;:./-‐‑–"
+_NEVER_LAST = " \t\r\n,;:/"
+
+
+def tidy_spans(text: str, spans: Iterable[Span]) -> list[Span]:
+    """Leaves no unmatched bracket or stray comma, and gives a span its likeliest type alone."""
+    best: dict[tuple[int, int], Span] = {}
+    for span in sorted(spans, key=lambda span: -span.score):
+        for start, end in _balanced(text, span.start, span.end):
+            start = end - len(text[start:end].lstrip(_NEVER_FIRST))
+            end = start + len(text[start:end].rstrip(_NEVER_LAST))
+            if any(character.isalpha() for character in text[start:end]):
+                best.setdefault((start, end), span._replace(start=start, end=end))
+    return sorted(best.values())
+
+
+def _balanced(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """Takes in a missing bracket that stands right outside the span, or cuts at the lone one."""
+    lone: list[int] = []
+    for place in range(start, end):
+        if lone and text[place] == _CLOSERS.get(text[lone[-1]]):
+            lone.pop()
+        elif text[place] in _CLOSERS or text[place] in _OPENERS:
+            lone.append(place)
+    if lone and lone[-1] > start and text[end : end + 1] == _CLOSERS.get(text[lone[-1]]):
+        lone.pop()
+        end += 1
+    if lone and lone[0] < end - 1 and text[start - 1 : start] == _OPENERS.get(text[lone[0]]):
+        lone.pop(0)
+        start -= 1
+    for place in lone:
+        yield start, place
+        start = place + 1
+    yield start, end

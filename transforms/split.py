@@ -1,0 +1,132 @@
+"""Split: resolves a document's short forms, and proposes how to split its composites."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import apache_beam as beam
+
+from ontobeam.models.words import split_words
+from ontobeam.transforms.composites import find_readings
+from ontobeam.transforms.documents import Document
+from ontobeam.transforms.mentions import Mention
+from ontobeam.transforms.short_forms import Bracket, find_brackets
+
+
+class Definition(NamedTuple):
+    start: int  # Of the short form, in its bracket.
+    short_form: str
+    long_form: str
+    model: Mention | None  # The mention that says what type of thing the short form is.
+
+
+class Occurrence(NamedTuple):
+    start: int
+    end: int
+    definition: Definition
+
+
+def split(document: Document, types: Collection[str], retag: bool = True) -> Document:
+    """Gives each mention its query. With `retag`, short forms are also tagged where missed.
+
+    Mentions of other types are dropped here and no earlier, since they settle what a short form is.
+    """
+    occurrences = list(_occurrences(document.text, list(_definitions(document))))
+    mentions = _retagged(document, occurrences) if retag else document.mentions
+    wanted = (mention for mention in mentions if mention.entity_type in types)
+    return replace(document, mentions=tuple(_with_query(m, occurrences) for m in wanted))
+
+
+class SplitMentions(beam.PTransform):
+    def __init__(self, types: Collection[str], retag: bool = True) -> None:
+        super().__init__()
+        self._types = types
+        self._retag = retag
+
+    def expand(self, documents: beam.PCollection) -> beam.PCollection:
+        return documents | "Split" >> beam.Map(split, self._types, self._retag)
+
+
+def _definitions(document: Document) -> Iterator[Definition]:
+    if not document.mentions:
+        return
+    ending_at = {m.end: m for m in sorted(document.mentions, key=lambda m: -m.start)}
+    for bracket in find_brackets(document.text, document.title_length):
+        long, short = ending_at.get(bracket.before), ending_at.get(bracket.end)
+        if short and short.start != bracket.start:
+            short = None
+        if definition := _define(document.text, bracket, long, short):
+            yield definition
+
+
+def _define(
+    text: str, bracket: Bracket, long: Mention | None, short: Mention | None
+) -> Definition | None:
+    short_form = text[bracket.start : bracket.end]
+    start = bracket.long_start
+    if start is None:
+        # The letters of "acetaminophen (APAP)" don't fit, but the tagger vouches for the pair.
+        vouched = long and short and long.entity_type == short.entity_type
+        if not (long and vouched and short_form.isupper() and len(long.text) > 2 * len(short_form)):
+            return None
+        start = long.start
+    if long and long.start > start:
+        long = None  # "Hamilton rating scale for depression (HRSD)" is no disease.
+    elif long and not find_readings(long.text):
+        start = long.start
+    return Definition(bracket.start, short_form, text[start : bracket.before], long or short)
+
+
+def _occurrences(text: str, definitions: Sequence[Definition]) -> Iterator[Occurrence]:
+    """Each use of a defined short form, singular or plural, with the definition in force."""
+    by_form: dict[str, list[Definition]] = defaultdict(list)
+    for definition in definitions:
+        form = definition.short_form
+        stem = form[:-1] if len(form) > 2 and form[-1] == "s" and form[-2].isupper() else form
+        for spelling in {form, stem, f"{stem}s" if stem[-1].isupper() else stem}:
+            by_form[spelling].append(definition)
+    words = split_words(text) if by_form else []
+    longest = max((len(split_words(form)) for form in by_form), default=0)
+    place = 0
+    while place < len(words):
+        start = words[place].start
+        for last in range(min(place + longest, len(words)) - 1, place - 1, -1):
+            if known := by_form.get(text[start : words[last].end]):
+                earlier = bisect_left(known, start + 1, key=lambda definition: definition.start)
+                yield Occurrence(start, words[last].end, known[max(earlier - 1, 0)])
+                place = last
+                break
+        place += 1
+
+
+def _retagged(document: Document, occurrences: Sequence[Occurrence]) -> list[Mention]:
+    """Every use of a short form gets the type of its definition, or none if that has none."""
+    defined = {(start, end) for start, end, _ in occurrences}
+    kept = [m for m in document.mentions if (m.start, m.end) not in defined]
+    tagged = {(m.start, m.end, m.entity_type): m for m in document.mentions}
+    covered = {(place, m.entity_type) for m in kept for place in range(m.start, m.end)}
+    for start, end, definition in occurrences:
+        if not (model := definition.model):
+            continue
+        if not any((place, model.entity_type) in covered for place in range(start, end)):
+            new = replace(model, start=start, end=end, text=document.text[start:end])
+            kept.append(tagged.get((start, end, model.entity_type), new))
+    return sorted(kept, key=lambda m: (m.start, m.end, m.entity_type))
+
+
+def _with_query(mention: Mention, occurrences: Sequence[Occurrence]) -> Mention:
+    first = bisect_left(occurrences, mention.start, key=lambda each: each.start)
+    last = bisect_left(occurrences, mention.end, key=lambda each: each.start)
+    query = mention.text
+    for start, end, definition in reversed(occurrences[first:last]):
+        left, right = query[: start - mention.start], query[end - mention.start :]
+        if end > mention.end:
+            continue
+        if start == definition.start and left:  # "interleukin (IL)-6" needs no second long form.
+            query = left.rstrip("([ ") + right.lstrip(")]")
+        elif definition.long_form.lower() not in mention.text.lower():
+            query = left + definition.long_form + right
+    query = " ".join(query.split())
+    return replace(mention, query=query, readings=find_readings(query))

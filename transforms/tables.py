@@ -1,0 +1,82 @@
+"""The four tables of a run: their schemas, and their rows."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pyarrow as pa
+
+from ontobeam.transforms.documents import Document
+
+
+def _required(name: str, kind: pa.DataType) -> pa.Field:
+    return pa.field(name, kind, nullable=False)
+
+
+SCHEMAS = {
+    "mentions": pa.schema(
+        [
+            _required("doc_id", pa.string()),
+            _required("start", pa.int32()),
+            _required("end", pa.int32()),
+            _required("text", pa.string()),
+            ("fragments", pa.list_(pa.struct({"start": pa.int32(), "end": pa.int32()}))),
+            _required("entity_type", pa.string()),
+            _required("part", pa.int32()),
+            _required("query", pa.string()),
+            ("concept_id", pa.string()),
+            ("concept_name", pa.string()),
+            ("score", pa.float64()),
+            _required("status", pa.string()),
+            ("ner_score", pa.float64()),
+            ("candidates", pa.list_(pa.struct({"concept_id": pa.string(), "score": pa.float64()}))),
+        ]
+    ),
+    "documents": pa.schema(
+        [
+            _required("doc_id", pa.string()),
+            _required("text", pa.string()),
+            _required("title_length", pa.int32()),
+            _required("source", pa.string()),
+            ("version", pa.int32()),
+            ("year", pa.int32()),
+            ("pub_date", pa.string()),
+            ("journal", pa.string()),
+            ("doi", pa.string()),
+            ("language", pa.string()),
+            ("publication_types", pa.list_(pa.string())),
+        ]
+    ),
+    "concepts": pa.schema(
+        [
+            _required("concept_id", pa.string()),
+            _required("name", pa.string()),
+            _required("entity_type", pa.string()),
+            _required("ancestors", pa.list_(pa.string())),
+        ]
+    ),
+    "errors": pa.schema([_required(name, pa.string()) for name in ("source", "place", "reason")]),
+}
+
+
+def document_row(document: Document) -> dict[str, Any]:
+    return {column: getattr(document, column) for column in SCHEMAS["documents"].names}
+
+
+def mention_rows(document: Document) -> Iterator[dict[str, Any]]:
+    for m in document.mentions:
+        yield {
+            "doc_id": document.doc_id,
+            "start": m.start,
+            "end": m.end,
+            "text": m.text,
+            "fragments": m.fragments and [{"start": a, "end": b} for a, b in m.fragments],
+            "entity_type": m.entity_type,
+            "part": m.part,
+            "query": m.query,
+            "concept_id": m.concept_id,
+            "concept_name": m.concept_name,
+            "score": m.score,
+            "status": m.status,
+            "ner_score": m.ner_score,
+            "candidates": [{"concept_id": c.concept_id, "score": c.score} for c in m.candidates],
+        }

@@ -1,0 +1,42 @@
+"""Picks each id's winning record, from keys alone."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Literal, NamedTuple
+
+
+class RecordKey(NamedTuple):
+    """A record without its text. Of one id's keys, the greatest wins."""
+
+    doc_id: str
+    file: int  # Its file's place among the inputs.
+    deletion: bool  # A file's deletions come after its citations.
+    version: int  # 0 for a record that is not PubMed's.
+    position: int  # Its place in the file.
+    content: bytes  # A hash of its text and spans.
+    place: str
+    chunk: str  # The scratch file that holds it.
+
+
+class Loss(NamedTuple):
+    loser: RecordKey
+    winner: RecordKey
+    # PubMed revises records by design. Other records with one id and two texts are in conflict.
+    kind: Literal["superseded", "deleted", "conflict"]
+
+
+def find_losses(keys: Iterable[RecordKey]) -> Iterator[Loss]:
+    by_id = defaultdict(list)
+    for key in keys:
+        by_id[key.doc_id].append(key)
+    for records in by_id.values():
+        *losers, winner = sorted(records)
+        for loser in losers:
+            if loser.deletion:
+                continue
+            if winner.deletion:
+                yield Loss(loser, winner, "deleted")
+            elif (loser.version and winner.version) or loser.content == winner.content:
+                yield Loss(loser, winner, "superseded")
+            else:
+                yield Loss(loser, winner, "conflict")

@@ -1,0 +1,144 @@
+"""Write: the four tables, and then the manifest that commits them."""
+
+import logging
+import time
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict
+from datetime import UTC, datetime
+from typing import Any
+
+import apache_beam as beam
+from apache_beam.pvalue import AsDict, AsList, AsSingleton
+
+from ontobeam.ontology.index import IndexDescriptor, open_lexicon
+from ontobeam.ontology.lexicon import Lexicon
+from ontobeam.transforms.counts import AddCounts, count_document, nest_counts
+from ontobeam.transforms.documents import Document
+from ontobeam.transforms.output import Output
+from ontobeam.transforms.tables import SCHEMAS, document_row, mention_rows
+
+_ROW_GROUP_BYTES = 16 << 20
+_COMMONEST = 10
+_PROGRESS_SECONDS = 10
+
+_log = logging.getLogger(__name__)
+
+
+class WriteRun(beam.PTransform):
+    """Takes the PCollections `documents`, `skipped`, `counts` and `indexes`, in a dict.
+
+    `description` is the part of the manifest that is known before the run.
+    """
+
+    def __init__(self, output: Output, description: dict[str, Any]) -> None:
+        super().__init__()
+        self._output = output
+        self._description = description
+
+    def expand(self, parts: Mapping[str, beam.PCollection]) -> beam.PCollection:
+        documents, skipped = parts["documents"], parts["skipped"]
+        concepts = (
+            documents
+            | "Links" >> beam.FlatMap(_links)
+            | "CountLinks" >> beam.combiners.Count.PerElement()
+            | "Concepts" >> beam.ParDo(_ConceptFn(), AsDict(parts["indexes"]))
+        )
+        rows = {
+            "documents": documents | "DocumentRows" >> beam.ParDo(_DocumentFn()),
+            "mentions": documents | "MentionRows" >> beam.FlatMap(mention_rows),
+            "concepts": concepts,
+            "errors": skipped | "ErrorRows" >> beam.Map(asdict),
+        }
+        written = [
+            rows[table] | f"Write_{table}" >> self._parquet(table) for table in SCHEMAS
+        ] | "Written" >> beam.Flatten()
+
+        settings = self._description["settings"]
+        counts = (
+            parts["counts"],
+            documents | beam.Map(count_document, settings["types"], settings["given_spans"]),
+            skipped | "CountErrors" >> beam.Map(lambda _: Counter({("errors",): 1})),
+            concepts | "CountConcepts" >> beam.Map(lambda _: Counter({("concepts",): 1})),
+        ) | "Counts" >> beam.Flatten()
+        commonest = concepts | "Commonest" >> beam.combiners.Top.Of(
+            _COMMONEST, key=lambda row: (row["mentions"], row["concept_id"])
+        )
+        return (
+            counts
+            | "AddCounts" >> beam.CombineGlobally(AddCounts())
+            | "Commit"
+            >> beam.Map(
+                _commit,
+                AsSingleton(commonest, []),
+                AsList(written),
+                self._output,
+                self._description,
+            )
+        )
+
+    def _parquet(self, table: str) -> beam.PTransform:
+        return beam.io.WriteToParquet(
+            self._output.table_prefix(table),
+            SCHEMAS[table],
+            codec="zstd",
+            file_name_suffix=".parquet",
+            row_group_buffer_size=_ROW_GROUP_BYTES,
+            use_compliant_nested_type=True,
+        )
+
+
+def _links(document: Document) -> Iterator[tuple[str, str]]:
+    return ((m.entity_type, m.concept_id) for m in document.mentions if m.concept_id is not None)
+
+
+class _DocumentFn(beam.DoFn):
+    def setup(self) -> None:
+        self._done = 0
+        self._reported_at = time.monotonic()
+
+    def process(self, document: Document) -> Iterator[dict[str, Any]]:
+        yield document_row(document)
+        self._done += 1
+        if time.monotonic() - self._reported_at > _PROGRESS_SECONDS and self._done > 1:
+            _log.info("Annotated %s documents", f"{self._done:,}")
+            self._reported_at = time.monotonic()
+
+
+class _ConceptFn(beam.DoFn):
+    def setup(self) -> None:
+        self._lexicons: dict[str, Lexicon] = {}
+
+    def process(
+        self, counted: tuple[tuple[str, str], int], indexes: Mapping[str, IndexDescriptor]
+    ) -> Iterator[dict[str, Any]]:
+        (entity_type, concept_id), mentions = counted
+        if entity_type not in self._lexicons:
+            self._lexicons[entity_type] = open_lexicon(indexes[entity_type])
+        lexicon = self._lexicons[entity_type]
+        yield {
+            "concept_id": concept_id,
+            "name": lexicon.concept(concept_id)["name"],
+            "entity_type": entity_type,
+            "ancestors": lexicon.ancestors(concept_id),
+            "mentions": mentions,  # For the manifest; the table has no such column.
+        }
+
+
+def _commit(
+    counts: Counter,
+    commonest: list[dict[str, Any]],
+    _written: list[str],  # Taken so that this step waits for the tables.
+    output: Output,
+    description: dict[str, Any],
+) -> str:
+    results = {
+        "finished": datetime.now(UTC).isoformat(timespec="seconds"),
+        "counts": nest_counts(counts, description["settings"]["types"]),
+        "commonest_concepts": [
+            {key: value for key, value in row.items() if key != "ancestors"} for row in commonest
+        ],
+    }
+    output.commit(description | results)
+    output.discard_staging()
+    return output.folder
