@@ -37,12 +37,12 @@ class ReadDocuments(beam.PTransform):
         self._files = list(files)
         self._scratch = scratch
 
-    def expand(self, pipeline: Any) -> dict[str, beam.PCollection]:
+    def expand(self, pipeline: Any) -> Any:
         parsed = (
             pipeline
             | "Files" >> beam.Create(enumerate(self._files))
             | "Parse"
-            >> beam.FlatMapTuple(_parse, self._scratch).with_outputs(
+            >> beam.FlatMap(_parse, self._scratch).with_outputs(
                 "keys", "skipped", main="chunks"
             )
         )
@@ -50,7 +50,7 @@ class ReadDocuments(beam.PTransform):
             parsed["keys"]
             | "ById" >> beam.GroupByKey()
             | "PickWinners"
-            >> beam.FlatMapTuple(_pick, self._files).with_outputs(
+            >> beam.FlatMap(_pick, self._files).with_outputs(
                 "skipped", "counts", main="losers"
             )
         )
@@ -64,7 +64,8 @@ class ReadDocuments(beam.PTransform):
         return {"documents": documents, "skipped": skipped, "counts": picked.counts}
 
 
-def _parse(file: int, source: str, scratch: str) -> Iterator[Any]:
+def _parse(numbered: tuple[int, str], scratch: str) -> Iterator[Any]:
+    file, source = numbered
     chunk: Chunk = {}
     characters = 0
     for position, record in enumerate(read_records(source)):
@@ -104,7 +105,8 @@ def _key(record: Document | Deletion, file: int, position: int, chunk: str) -> R
     return RecordKey(record.doc_id, file, False, version, position, digest, record.place, chunk)
 
 
-def _pick(_: int, packed: Iterable[bytes], files: Sequence[str]) -> Iterator[Any]:
+def _pick(bucket: tuple[int, Iterable[bytes]], files: Sequence[str]) -> Iterator[Any]:
+    _, packed = bucket
     keys = (RecordKey(*key) for each in packed for key in pickle.loads(zlib.decompress(each)))
     losers = defaultdict(list)
     counts: Counter[tuple[str, ...]] = Counter()

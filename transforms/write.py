@@ -36,7 +36,7 @@ class WriteRun(beam.PTransform):
         self._output = output
         self._description = description
 
-    def expand(self, parts: Mapping[str, beam.PCollection]) -> beam.PCollection:
+    def expand(self, parts: Any) -> beam.PCollection:
         documents, skipped = parts["documents"], parts["skipped"]
         concepts = (
             documents

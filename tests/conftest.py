@@ -1,0 +1,43 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+ROOT = Path(__file__).parent.parent
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    folder = ROOT.parent / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("the public corpora and vocabularies are not beside this checkout")
+    return folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def cache(tmp_path_factory):
+    """Tests leave the user's cache of indexes alone."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("ONTOBEAM_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield Path(os.environ["ONTOBEAM_CACHE"])
+
+
+@pytest.fixture(scope="session")
+def fixtures():
+    return ROOT / "tests" / "fixtures"
+
+
+@pytest.fixture(scope="session")
+def vocab(fixtures):
+    return [f"{kind}={fixtures / kind}s.tsv" for kind in ("disease", "chemical", "gene")]
+
+
+@pytest.fixture(scope="session")
+def annotator(cache, vocab):
+    from ontobeam.pipeline import Annotator
+
+    return Annotator(vocab)
