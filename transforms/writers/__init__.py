@@ -1,0 +1,1 @@
+"""One writer for each export format. Each returns a count of what its format made it change."""
