@@ -1,0 +1,46 @@
+"""`ontobeam export`."""
+
+import argparse
+import logging
+from collections.abc import Mapping
+from typing import Any
+
+_log = logging.getLogger(__name__)
+
+
+def add_to(commands: Any) -> None:
+    parser = commands.add_parser(
+        "export",
+        help="write a result in another format",
+        description="Writes a result's documents and mentions in another format.",
+        epilog="Example: ontobeam export out --format bioc-xml --output out.xml",
+    )
+    parser.add_argument("folder", metavar="DIR", help="the output of a run")
+    parser.add_argument(
+        "--format",
+        required=True,
+        type=str.lower,
+        choices=("parquet", "pubtator", "bioc-json", "bioc-xml", "jsonl", "csv"),
+    )
+    parser.add_argument(
+        "--output",
+        required=True,
+        metavar="PATH",
+        help="a folder for parquet; else a file, compressed if it ends in .gz, .bz2, .xz or .zst",
+    )
+    parser.add_argument("--overwrite", action="store_true", help="replace PATH if it exists")
+    parser.set_defaults(run=run)
+
+
+def run(args: argparse.Namespace) -> None:
+    from ontobeam.pipeline.exporting import export
+    from ontobeam.pipeline.results import open_result
+
+    with open_result(args.folder) as result:
+        report_written(args.output, export(result, args.format, args.output, args.overwrite))
+
+
+def report_written(output: str, changes: Mapping[str, int]) -> None:
+    for change, count in changes.items():
+        _log.info("%s: %s", change, f"{count:,}")
+    _log.info("Wrote %s", output)

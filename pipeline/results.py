@@ -1,0 +1,122 @@
+"""Opens a result folder, by its manifest, as four DuckDB views."""
+
+import glob
+import json
+import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ontobeam.transforms.errors import InputError
+from ontobeam.transforms.layout import FORMAT, FORMAT_VERSION, MANIFEST
+from ontobeam.transforms.tables import SCHEMAS
+
+
+@dataclass(frozen=True)
+class Result:
+    """`sql` has a view for each table, and reaches nothing else: no other file, no network."""
+
+    folder: Path
+    manifest: dict[str, Any]
+    sql: duckdb.DuckDBPyConnection
+
+
+@contextmanager
+def open_result(name: str) -> Iterator[Result]:
+    """DuckDB's errors within the block become InputErrors."""
+    folder = _folder(name)
+    manifest = read_manifest(folder)
+    files = {table: _files(folder, manifest, table) for table in SCHEMAS}
+    with tempfile.TemporaryDirectory(prefix="ontobeam-") as spill, _connect(spill) as sql:
+        try:
+            _add_views(sql, files)
+            yield Result(folder, manifest, sql)
+        except (duckdb.Error, pa.ArrowException) as error:
+            raise InputError(str(error).strip()) from error
+
+
+def read_manifest(folder: Path) -> dict[str, Any]:
+    path = folder / MANIFEST
+    if not path.is_file():
+        raise InputError(f"{folder} has no {MANIFEST}, so it is not the output of a finished run")
+    try:
+        manifest = json.loads(path.read_bytes())
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is damaged: it is not JSON") from error
+    if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
+        raise InputError(f"{path} is not ontobeam's")
+    if not isinstance(version := manifest.get("format_version"), int):
+        raise InputError(f"{path} is damaged: it has no format_version")
+    if version > FORMAT_VERSION:
+        raise InputError(
+            f"{folder} is in format version {version}, and this ontobeam reads up to "
+            f"{FORMAT_VERSION}: upgrade ontobeam"
+        )
+    if not re.fullmatch("[0-9a-f]{12}", str(manifest.get("run_id"))):
+        raise InputError(f"{path} is damaged: it has no run_id")
+    return manifest
+
+
+def _folder(name: str) -> Path:
+    if "://" in name:
+        raise InputError(f"{name}: only a local folder can be read; copy the result here first")
+    folder = Path(name).expanduser()
+    if not folder.is_dir():
+        raise InputError(f"{name} is not a folder: name the --output of a run")
+    if (path := str(folder.resolve())).encode(errors="replace").decode() != path:
+        raise InputError(f"{path!a}: the folder's name is not UTF-8; rename it")
+    return folder
+
+
+def _files(folder: Path, manifest: dict[str, Any], table: str) -> list[Path]:
+    listed = manifest.get("files")
+    names = listed.get(table) if isinstance(listed, dict) else None
+    ours = re.compile(rf"{table}/[\w.-]+\.parquet")
+    if not isinstance(names, list) or not all(ours.fullmatch(str(name)) for name in names):
+        raise InputError(f"{folder / MANIFEST} is damaged: it doesn't list the files of {table}/")
+    for name in names:
+        _check_file(folder / name, table)
+    return [(folder / name).resolve() for name in names]
+
+
+def _check_file(path: Path, table: str) -> None:
+    if not path.is_file():
+        raise InputError(f"{path} is missing, though the manifest lists it")
+    try:
+        columns = pq.read_schema(path).names
+    except (pa.ArrowException, OSError) as error:
+        raise InputError(f"{path} is damaged or unreadable ({str(error).strip()})") from error
+    if missing := [column for column in SCHEMAS[table].names if column not in columns]:
+        raise InputError(f"{path} is damaged: it lacks the columns {', '.join(missing)}")
+
+
+def _connect(spill: str) -> duckdb.DuckDBPyConnection:
+    return duckdb.connect(
+        config={
+            "autoinstall_known_extensions": False,
+            "autoload_known_extensions": False,
+            "python_enable_replacements": False,  # Or SQL could name our Python variables.
+            "temp_directory": spill,
+        }
+    )
+
+
+def _add_views(sql: duckdb.DuckDBPyConnection, files: dict[str, list[Path]]) -> None:
+    allowed = set()
+    for table, paths in files.items():
+        # DuckDB takes each path for a glob, and a folder named year=2020 for a column.
+        if patterns := [glob.escape(str(path)) for path in paths]:
+            sql.read_parquet(patterns, hive_partitioning=False).create_view(table)
+        else:
+            sql.from_arrow(SCHEMAS[table].empty_table()).create_view(table)
+        allowed.update(patterns, map(str, paths))
+    sql.execute("SET allowed_paths = ?", [sorted(allowed)])
+    sql.execute("SET enable_external_access = false")  # This also rules out INSTALL.
+    sql.execute("SET enable_progress_bar = false")  # It would go to standard output.

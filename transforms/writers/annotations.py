@@ -1,0 +1,35 @@
+"""What PubTator and BioC share: one annotation for a span, and a title apart from its abstract."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+NO_CONCEPT = "-1"  # As in BC5CDR, where it can also be one part of a composite.
+
+# A row of `documents`, with its rows of `mentions`, in the order of the text, under "mentions".
+Annotated = dict[str, Any]
+
+
+class Annotation(NamedTuple):
+    start: int
+    end: int
+    entity_type: str
+    fragments: list[dict[str, int]] | None
+    parts: list[dict[str, Any]]
+
+    @property
+    def ids(self) -> list[str]:
+        return [part["concept_id"] or NO_CONCEPT for part in self.parts]
+
+
+def annotations_of(document: Annotated) -> Iterator[Annotation]:
+    span = itemgetter("start", "end", "entity_type", "fragments")
+    for (start, end, entity_type, fragments), parts in groupby(document["mentions"], span):
+        yield Annotation(start, end, entity_type, fragments, list(parts))
+
+
+def split_title(text: str, title_length: int) -> tuple[str, str] | None:
+    """The title and abstract that give the text again when a space joins them, if there are such."""
+    title, abstract = text[:title_length], text[title_length + 1 :]
+    return (title, abstract) if title and abstract and text[title_length] == " " else None
