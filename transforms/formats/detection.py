@@ -14,6 +14,8 @@ class Format(Enum):
 
     PUBMED = "PubMed XML"
     PUBTATOR = "PubTator"
+    BIOC_XML = "BioC XML"
+    BIOC_JSON = "BioC JSON"
     JSON_LINES = "JSON Lines"
     DELIMITED = "CSV or TSV"
     PARQUET = "Parquet"
@@ -21,8 +23,6 @@ class Format(Enum):
 
     NBIB = "PubMed's nbib (MEDLINE) format"
     RIS = "RIS"
-    BIOC_XML = "BioC XML"
-    BIOC_JSON = "BioC JSON"
     JATS = "JATS XML"
     JSON_ARRAY = "a JSON array"
     SPREADSHEET = "a spreadsheet (xlsx, xls or ods)"
@@ -33,8 +33,8 @@ class Format(Enum):
     COMPRESSED = "compressed data whose name doesn't end in .gz, .bz2, .xz or .zst"
     BINARY = "binary data, or text that is not UTF-8"
     HTML = "an HTML page"
-    OTHER_XML = "XML that is not PubMed's"
-    OTHER_JSON = "JSON that is not one document a line"
+    OTHER_XML = "XML that is not PubMed's or BioC"
+    OTHER_JSON = "JSON that is not one document a line, nor BioC"
     UNKNOWN = "an unrecognized format (plain text must be named .txt)"
 
 
@@ -70,6 +70,11 @@ _XML_ROOTS = {
 _XML_ROOT = re.compile(
     r"(?:\s|<\?.*?\?>|<!--.*?-->)*+<(?:!(?i:DOCTYPE)\s+)?([A-Za-z_][\w:.-]*)[\s/>\[]", re.DOTALL
 )
+_BIOC_JSON = re.compile(
+    r'"(PubTator3|passages)"\s*:\s*\['
+    r'|\A(?=.*"key"\s*:)(?=.*"source"\s*:).*"documents"\s*:\s*\[\s*\]',  # An empty collection.
+    re.DOTALL,
+)
 _SIGNATURES = {
     Format.PUBTATOR: re.compile(r"\A[^|\t\n]+\|[ta]\||^([^|\s]+)\|t\|.*\n\1\|a\|", re.MULTILINE),
     Format.NBIB: re.compile(r"\APMID- *\d"),
@@ -92,6 +97,8 @@ def detect_format(extension: str, head: bytes) -> Format:
     text = head.decode("utf-8-sig", errors="replace").lstrip()
     if found_xml := _xml_format(text, extension):
         return found_xml
+    if _is_bioc_json(text):
+        return Format.BIOC_JSON
     if re.match(r'\[\s*\{\s*"', text) or (extension == ".json" and text.startswith("[")):
         return Format.JSON_ARRAY
     if named and named is not Format.PLAIN_TEXT:
@@ -118,9 +125,17 @@ def _xml_format(text: str, extension: str) -> Format | None:
     return None
 
 
+def _is_bioc_json(text: str) -> bool:
+    if not re.match(r'\[?\s*\{\s*"', text) or not _BIOC_JSON.search(text):
+        return False
+    try:  # A plain corpus may have a column named passages.
+        row = json.loads(text.partition("\n")[0])
+    except (ValueError, RecursionError):
+        return True
+    return not (isinstance(row, dict) and has_document_columns(row))
+
+
 def _json_format(text: str) -> Format:
-    if re.search(r'"(PubTator3|passages)"\s*:\s*\[', text):
-        return Format.BIOC_JSON
     first_line = text.partition("\n")[0].strip()
     if first_line == "{":
         return Format.OTHER_JSON

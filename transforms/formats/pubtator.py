@@ -7,6 +7,7 @@ from typing import IO
 
 from ontobeam.transforms.documents import Annotation, Document, Record, Skipped, join_text
 from ontobeam.transforms.errors import InputError
+from ontobeam.transforms.formats.identifiers import concept_ids
 from ontobeam.transforms.formats.limits import (
     MAX_DOCUMENT_CHARS,
     MAX_RECORD_SIZE,
@@ -121,8 +122,7 @@ def _annotation(cells: list[str], doc_id: str, shift: int, text_length: int) -> 
     start, end = int(cells[1]) - shift, int(cells[2]) - shift
     if not 0 <= start < end <= text_length:
         raise ValueError(f"the annotation's offsets {cells[1]}-{cells[2]} are no span of the text")
-    ids = (part.strip() for part in re.split(r"[|+,;]", cells[5] if len(cells) > 5 else ""))
-    return Annotation(start, end, cells[4].strip(), tuple(filter(None, ids)))
+    return Annotation(start, end, cells[4].strip(), concept_ids(cells[5] if len(cells) > 5 else ""))
 
 
 def _without_line_end(text: str) -> str:

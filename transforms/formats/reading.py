@@ -6,6 +6,8 @@ from typing import IO
 
 from ontobeam.transforms.documents import Deletion, Record
 from ontobeam.transforms.errors import InputError
+from ontobeam.transforms.formats.bioc_json import read_bioc_json
+from ontobeam.transforms.formats.bioc_xml import read_bioc_xml
 from ontobeam.transforms.formats.delimited import read_delimited
 from ontobeam.transforms.formats.detection import Format, detect_format
 from ontobeam.transforms.formats.json_lines import read_json_lines
@@ -18,6 +20,8 @@ from ontobeam.transforms.formats.sources import HEAD_BYTES, file_name, open_sour
 _READERS: dict[Format, Callable[[IO[bytes], str], Iterator[Record]]] = {
     Format.PUBMED: read_pubmed,
     Format.PUBTATOR: read_pubtator,
+    Format.BIOC_XML: read_bioc_xml,
+    Format.BIOC_JSON: read_bioc_json,
     Format.JSON_LINES: read_json_lines,
     Format.DELIMITED: read_delimited,
     Format.PARQUET: read_parquet,

@@ -180,3 +180,4 @@ _METADATA: dict[str, Callable[[object], Any]] = {
     "language": lambda value: "|".join(_labels(value)),
     "publication_types": _labels,
 }
+METADATA_COLUMNS = tuple(_METADATA)

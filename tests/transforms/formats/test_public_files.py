@@ -1,6 +1,7 @@
 """The publishers' own files, against counts that were taken independently of these readers."""
 
 import gzip
+import json
 from collections import Counter
 from xml.etree import ElementTree
 
@@ -77,6 +78,29 @@ def test_annotations_cut_the_text_that_the_corpus_gives(shared_data, name, count
     assert cut == [row[3] for row in rows if len(row) > 5]
 
 
+def test_bc5cdr_is_the_same_in_bioc_and_pubtator(shared_data):
+    def contents(form):
+        path = shared_data / "corpora" / "bc5cdr" / f"CDR_DevelopmentSet.{form}.gz"
+        return [(d.doc_id, d.text, d.title_length, d.annotations) for d in read_records(str(path))]
+
+    assert contents("BioC.xml") == contents("PubTator.txt")
+
+
+@pytest.mark.parametrize(
+    ("name", "key"),
+    [("bc6pm_first20.bioc.json.gz", "documents"), ("pubtator3_22663011.biocjson.gz", "PubTator3")],
+)
+def test_bioc_json(shared_data, name, key):
+    path = shared_data / "formats" / name
+    nodes = json.loads(gzip.decompress(path.read_bytes()))[key]
+    for document, node in zip(read_records(str(path)), nodes, strict=True):
+        title, abstract = node["passages"]
+        assert document.doc_id == node["id"]
+        assert document.text == f"{title['text']} {abstract['text']}"
+        given = [each["text"] for each in title["annotations"] + abstract["annotations"]]
+        assert [document.text[a.start : a.end] for a in document.annotations] == given
+
+
 @pytest.mark.parametrize(
     ("name", "message"),
     [
@@ -84,9 +108,6 @@ def test_annotations_cut_the_text_that_the_corpus_gives(shared_data, name, count
         ("formats/pubmed_export.nbib.gz", "nbib"),
         ("formats/pubmed_export.csv.gz", "no abstract column"),
         ("formats/UrinaryIncontinence.csv.gz", "needs the columns .*pubmedID"),
-        ("formats/bc6pm_first20.bioc.json.gz", "BioC JSON"),
-        ("formats/pubtator3_22663011.biocjson.gz", "BioC JSON"),
-        ("corpora/bc5cdr/CDR_DevelopmentSet.BioC.xml.gz", "BioC XML"),
     ],
 )
 def test_other_formats_are_refused_with_the_cause(shared_data, name, message):

@@ -20,7 +20,7 @@ def parse(text):
 def test_text_annotations_and_relations(line_end):
     lines = (
         "1\t0\t4\tgout, misspelled\tDisease\t D1+D2|-1\tgo|ut\n"
-        "1\t12\t17\tUrate\tGene\t5,6(Tax:9606)\n"
+        "1\t12\t17\tUrate\tGene\t5,6(Tax:9606);7\n"
         "1\t7\t11\tpain\tFamilyName\n"
         "1\tCID\tD3\tD1\n"
         "1\tBind\t5\t6\tNovel\n"
@@ -30,7 +30,7 @@ def test_text_annotations_and_relations(line_end):
     assert (document.place, document.version) == ("line 2", None)
     assert document.annotations == (
         Annotation(0, 4, "Disease", ("D1", "D2", "-1")),
-        Annotation(12, 17, "Gene", ("5", "6(Tax:9606)")),
+        Annotation(12, 17, "Gene", ("5", "6(Tax:9606)", "7")),
         Annotation(7, 11, "FamilyName"),
     )
 

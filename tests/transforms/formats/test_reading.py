@@ -55,8 +55,6 @@ def test_oversize_plain_text_is_skipped(read):
     [
         ("a.txt", "\nPMID- 123\nTI  - Gout\n", "nbib"),
         ("a.txt", "Provider: X\n\nTY  - JOUR\nER  - \n", "RIS"),
-        ("a.xml", "<collection><document/></collection>", "BioC XML"),
-        ("a.json", '{"documents": [{"passages": []}]}', "BioC JSON"),
         ("a.xml", '<!DOCTYPE article PUBLIC "a" "b"><article/>', "JATS"),
         ("a.json", '[\n {"id": 1, "text": "A"}]', "JSON array"),
         ("a.json", '{\n "id": 1\n}', "not one document a line"),
