@@ -7,16 +7,16 @@ OUTPUT/train and OUTPUT/dev share no document, and no test split is read.
 
 import argparse
 import random
-import tarfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 import smart_open
+from public_data import S800, read_s800
 
 from ontobeam.models.words import split_sentences
-from ontobeam.transforms.documents import Annotation, Document
+from ontobeam.transforms.documents import Document
 from ontobeam.transforms.formats.pubtator import read_pubtator
 
 # BioRED counts these as mentions of Homo sapiens. The species corpora don't, and nor do we.
@@ -27,26 +27,6 @@ PEOPLE |= {"man", "men", "woman", "women", "people", "persons", "boy", "boys", "
 def read(path: Path) -> list[Document]:
     with smart_open.open(path, "rb") as stream:
         return [r for r in read_pubtator(stream, str(path)) if isinstance(r, Document)]
-
-
-def read_s800(archive: Path, split: str) -> Iterator[Document]:
-    with tarfile.open(archive) as tar:
-        files = {
-            Path(member.name).name: stream.read().decode()
-            for member in tar
-            if Path(member.name).parent.name == split and (stream := tar.extractfile(member))
-        }
-    for name in sorted(name for name in files if name.endswith(".txt")):
-        doc_id, text = name.removesuffix(".txt"), files[name]
-        rows = [line.split("\t")[:2] for line in files[f"{doc_id}.ann"].splitlines()]
-        ids = {r.split()[1]: r.split(":")[-1] for key, r in rows if key.startswith("N")}
-        annotations = tuple(
-            Annotation(int(row.split()[1]), int(row.split()[-1]), "Species", (ids.get(key, "-1"),))
-            for key, row in rows
-            if key.startswith("T")
-        )
-        flat = text.replace("\n", " ").rstrip()
-        yield Document(doc_id, flat, len(text.partition("\n")[0].rstrip()), annotations=annotations)
 
 
 def without_people(document: Document) -> Document:
@@ -89,7 +69,7 @@ def main() -> None:
 
     cdr_dev = read(corpora / "bc5cdr/CDR_DevelopmentSet.PubTator.txt.gz")
     nlmiat = read(corpora / "bc2gn/NLMIAT.PubTator.gz")
-    s800 = corpora / "species/s800-brat.tar.xz"
+    s800 = args.data / S800
     linnaeus = read(corpora / "species/Linnaeus_Train.PubTator.gz")
     dev = {
         "ncbi": read(corpora / "ncbi-disease/NCBIdevelopset_corpus.txt.gz"),

@@ -102,7 +102,8 @@ def _parse(table: dict[str, Any], name: str, folder: Path) -> Profile:
         values["min_score"] = table["min_score"]
     if missing := [role for role in ("taggers", "encoder", "reranker") if not values.get(role)]:
         raise ValueError(f'it names no {missing[0]}; add extends = "compact" to use the shipped')
-    profile = Profile(**values | {"name": name})
+    values["name"] = name
+    profile = Profile(**values)
     if not 0 <= profile.min_score <= 1:
         raise ValueError("min_score must be between 0 and 1")
     if twice := [each for each in profile.types if profile.types.count(each) > 1]:
@@ -125,7 +126,7 @@ def _checkpoint(table: dict[str, Any], folder: Path, place: str) -> Checkpoint:
         raise ValueError(f"{place} needs a model: a hub id or a folder")
     if table.get("max_length", 8) < 8:
         raise ValueError(f"max_length in {place} must be at least 8")
-    paths = {
+    paths: dict[str, Any] = {
         key: str(path.resolve())
         for key in ("model", "differences")
         if key in table

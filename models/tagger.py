@@ -51,7 +51,7 @@ class Tagger:
     @torch.inference_mode()
     def _run(self, windows: list[Window]) -> list[torch.Tensor]:
         """Each window's log probabilities, by word, type and tag."""
-        results = {}
+        results: dict[int, torch.Tensor] = {}
         for batch in token_batches([window.length for window in windows], self._max_tokens):
             logits = word_logits(self._model, self._tokenizer, [windows[i] for i in batch]).cpu()
             by_type = [

@@ -72,7 +72,9 @@ def word_logits(model: Any, tokenizer: Any, windows: Sequence[Window]) -> torch.
     """
     width = max(window.length for window in windows)
     average = getattr(model.config, "average_pieces", False)
-    ids, shapes, voters, words = [], [], [], []
+    ids, shapes = [], []
+    voters: list[int] = []  # The pieces that vote, by their place in the flattened batch.
+    words: list[int] = []  # The word that each votes on.
     word_count = 0
     for row, window in enumerate(windows):
         row_ids, row_shapes = [tokenizer.cls_token_id], [0]

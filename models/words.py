@@ -5,7 +5,6 @@ Offsets come from here, never from a tokenizer, so no normalization can shift th
 
 import unicodedata
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
 import regex
@@ -34,7 +33,6 @@ class Word(NamedTuple):
     text: str  # In its plain form, so it may differ from what stands at start:end.
 
 
-@lru_cache(maxsize=100_000)
 def plain_form(text: str) -> str:
     """The text as the annotated corpora spell it: Greek letters named, no accents."""
     if text.isascii():
@@ -45,7 +43,7 @@ def plain_form(text: str) -> str:
 
 def split_words(text: str, start: int = 0, end: int | None = None) -> list[Word]:
     """Runs of letters and digits, and each other visible character alone."""
-    return [Word(*m.span(), plain_form(m.group())) for m in _WORD.finditer(text, start, end)]
+    return [Word(m.start(), m.end(), plain_form(m[0])) for m in _WORD.finditer(text, start, end)]
 
 
 def split_sentences(text: str, title_length: int = 0) -> Iterator[list[Word]]:

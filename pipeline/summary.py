@@ -61,7 +61,7 @@ def _commonest(manifest: dict[str, Any]) -> Iterator[str]:
 def _notes(manifest: dict[str, Any], folder: str) -> Iterator[str]:
     counts = manifest["counts"]
     if errors := counts["errors"]:
-        yield f"{_counted(errors, 'record')} skipped, wholly or in part: errors/ says where and why."
+        yield f"{_counted(errors, 'record')} skipped, wholly or in part: errors/ says why."
     if labels := counts["skipped_labels"]:
         listed = ", ".join(f"{label} ({count:,})" for label, count in labels.items())
         yield f"Spans skipped, because their label is none of this run's types: {listed}."

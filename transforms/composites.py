@@ -13,6 +13,13 @@ _CONJUNCTION = regex.compile(r"\s(?:and|or|&)\s|/", regex.IGNORECASE)
 _TOKEN = regex.compile(r"\p{Greek}|[^\P{L}\p{Greek}]+|\p{N}+")
 _DESIGNATOR = regex.compile(r"\p{N}+\p{L}?|\p{L}\p{N}*|[IVX]+|(?i:alpha|beta|gamma|delta)")
 _BOUND_PREFIX = regex.compile(r"(?i)hyper|hypo|intra|extra|micro|macro|homo|hetero|pre|post")
+# What may follow a name's number or letter. A bare number after "and" is more often a count.
+_MORE_NUMBERS = regex.compile(
+    r"(?:(?:/\p{Pd}?\d{1,2})+|(?:, \p{Pd}\d{1,2})*,? (?:and|or) \p{Pd}\d{1,2})(?![\w%]|[.,]\d)"
+)
+_MORE_LETTERS = regex.compile(
+    r"(?:(?:/[A-H])+|(?:, [A-H])*,? (?:and|or) [A-H])(?!\w|\p{Pd}|\. [a-z])"
+)
 _MAX_PARTS = 8
 _MAX_LENGTH = 200
 _MAX_CUTS = 4
@@ -47,6 +54,17 @@ def split_series(query: str) -> tuple[str, ...]:
     if not (last.start() and alike and _DESIGNATOR.fullmatch(items[0][last.start() :])):
         return (query,)
     return (items[0], *(items[0][: last.start()] + item for item in items[1:]))
+
+
+def series_end(text: str, start: int, end: int) -> int:
+    """Where a series ends that the mention at start:end begins, as "BRCA1" begins "BRCA1/2"."""
+    if regex.search(r"\p{L}[\p{Pd} ]?\d{1,2}$", text[start:end]):
+        more = _MORE_NUMBERS.match(text, end)
+    elif regex.search(r"\p{L}[\p{Pd} ][A-H]$", text[start:end]):
+        more = _MORE_LETTERS.match(text, end)
+    else:
+        more = None
+    return more.end() if more else end
 
 
 def _items(query: str) -> list[str]:

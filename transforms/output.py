@@ -45,9 +45,11 @@ class Output:
 
     def check(self) -> None:
         """Refuses a folder where a commit would destroy or hide something unasked."""
+        if re.search(r"[*?[]", self.folder):
+            raise OutputError(f"Beam can't write to {self.folder}: it takes *, ? and [ for a glob")
         if self.read_manifest() and not self.overwrite:
             raise OutputError(f"{self.folder} holds an earlier result: --overwrite replaces it")
-        for path in self._table_files(self.folder):
+        for path in _table_files(self.folder):
             if not _OUR_FILE.fullmatch(_name(path)):
                 raise OutputError(f"{path} is not ontobeam's: move it, or choose another --output")
 
@@ -57,7 +59,7 @@ class Output:
         if manifest and manifest["run_id"] == self.run_id:
             return
         self.check()
-        staged, present = self._table_files(self.staged()), self._table_files(self.folder)
+        staged, present = _table_files(self.staged()), _table_files(self.folder)
         old = [path for path in present if self.run_id not in _name(path)]
         new = [path for path in staged + present if path not in old]
         files = {
@@ -78,21 +80,15 @@ class Output:
         FileSystems.rename([self.staged(_MANIFEST)], [manifest_path])
 
     def discard_staging(self) -> None:
+        # An object store has no folders, and deletes what lies under a prefix that ends in a slash.
+        has_folders = FileSystems.get_filesystem(self.folder).has_dirs()
         with contextlib.suppress(BeamIOError):
-            FileSystems.delete([self.staged("")])
+            FileSystems.delete([self.staged() if has_folders else self.staged("")])
 
-    @staticmethod
-    def _table_files(folder: str) -> list[str]:
-        # Listed by prefix, since a glob would misread a folder with brackets in its name.
-        system = FileSystems.get_filesystem(folder)
-        tables = [FileSystems.join(folder, table, "") for table in SCHEMAS]
-        return [
-            entry.path
-            for table in tables
-            if not system.has_dirs() or FileSystems.exists(table)
-            for entry in system._list(table)
-            if entry.path.endswith(".parquet")
-        ]
+
+def _table_files(folder: str) -> list[str]:
+    patterns = [FileSystems.join(folder, table, "*.parquet") for table in SCHEMAS]
+    return [file.path for match in FileSystems.match(patterns) for file in match.metadata_list]
 
 
 def _name(path: str) -> str:

@@ -42,17 +42,13 @@ class ReadDocuments(beam.PTransform):
             pipeline
             | "Files" >> beam.Create(enumerate(self._files))
             | "Parse"
-            >> beam.FlatMap(_parse, self._scratch).with_outputs(
-                "keys", "skipped", main="chunks"
-            )
+            >> beam.FlatMap(_parse, self._scratch).with_outputs("keys", "skipped", main="chunks")
         )
         picked = (
             parsed["keys"]
             | "ById" >> beam.GroupByKey()
             | "PickWinners"
-            >> beam.FlatMap(_pick, self._files).with_outputs(
-                "skipped", "counts", main="losers"
-            )
+            >> beam.FlatMap(_pick, self._files).with_outputs("skipped", "counts", main="losers")
         )
         documents = (
             (parsed.chunks, picked.losers)

@@ -7,6 +7,7 @@ holds the short form's characters in order. Theirs takes the shortest such stret
 
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from ontobeam.models.words import Word, split_sentences
@@ -51,7 +52,7 @@ def _short_form(words: Sequence[Word], opener: int) -> Sequence[Word]:
 
 def _looks_short(words: Sequence[Word]) -> bool:
     letters = "".join(word.text for word in words)
-    spaces = sum(a.end < b.start for a, b in zip(words, words[1:], strict=False))
+    spaces = sum(a.end < b.start for a, b in pairwise(words))
     return (
         2 <= words[-1].end - words[0].start <= _MAX_LENGTH
         and spaces <= 1

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import apache_beam as beam
 
 from ontobeam.models.words import split_words
-from ontobeam.transforms.composites import find_readings
+from ontobeam.transforms.composites import find_readings, series_end
 from ontobeam.transforms.documents import Document
 from ontobeam.transforms.mentions import Mention
 from ontobeam.transforms.short_forms import Bracket, find_brackets
@@ -29,10 +29,12 @@ class Occurrence(NamedTuple):
 
 
 def split(document: Document, types: Collection[str], retag: bool = True) -> Document:
-    """Gives each mention its query. With `retag`, short forms are also tagged where missed.
+    """Gives each mention its query. With `retag`, it also mends what the tagger missed of both.
 
     Mentions of other types are dropped here and no earlier, since they settle what a short form is.
     """
+    if retag:
+        document = replace(document, mentions=tuple(_with_whole_series(document)))
     occurrences = list(_occurrences(document.text, list(_definitions(document))))
     mentions = _retagged(document, occurrences) if retag else document.mentions
     wanted = (mention for mention in mentions if mention.entity_type in types)
@@ -47,6 +49,24 @@ class SplitMentions(beam.PTransform):
 
     def expand(self, documents: beam.PCollection) -> beam.PCollection:
         return documents | "Split" >> beam.Map(split, self._types, self._retag)
+
+
+def _with_whole_series(document: Document) -> Iterator[Mention]:
+    """Stretches each mention over the rest of its series, unless a longer name begins there."""
+    mentions = sorted(document.mentions, key=lambda mention: mention.start)
+    swallowed: set[int] = set()
+    for place, mention in enumerate(mentions):
+        if place in swallowed:
+            continue
+        end = series_end(document.text, mention.start, mention.end)
+        first, last = (
+            bisect_left(mentions, at, key=lambda m: m.start) for at in (mention.end, end)
+        )
+        if all(other.end <= end for other in mentions[first:last]):
+            swallowed.update(range(first, last))
+            yield replace(mention, end=end, text=document.text[mention.start : end])
+        else:
+            yield mention
 
 
 def _definitions(document: Document) -> Iterator[Definition]:

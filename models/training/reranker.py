@@ -42,7 +42,7 @@ def train_reranker(
             module.p = 0.0  # Few pairs are seen twice, and on a CPU it takes a fifth of the time.
 
     def make_batches(rng: random.Random) -> list[Any]:
-        groups = []
+        groups: list[list[str]] = []
         for synonyms, search in vocabularies:
             drawn = mention_pairs(synonyms, rng) + synonym_pairs(synonyms, pairs, rng)
             groups += _groups(drawn, synonyms, search, rng)

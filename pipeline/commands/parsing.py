@@ -8,9 +8,9 @@ from typing import Any, NoReturn
 class Parser(argparse.ArgumentParser):
     commands: Any = None
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
+    def __init__(self, prog: str, **kwargs: Any) -> None:
         # A prefix that is unambiguous today may not be once a flag is added.
-        super().__init__(*args, allow_abbrev=False, **kwargs)
+        super().__init__(prog, allow_abbrev=False, **kwargs)
 
     def add_commands(self) -> Any:
         self.commands = self.add_subparsers(title="commands", metavar="COMMAND", required=True)

@@ -24,7 +24,7 @@ def add_to(commands: Any) -> None:
         "corpora",
         nargs="+",
         metavar="CORPUS",
-        help="a PubTator file, or a folder of them. Each file teaches only the types that it labels",
+        help="a PubTator file, or a folder of them; each teaches only the types that it labels",
     )
     tagger.add_argument(
         "--types",
@@ -93,7 +93,7 @@ def _add_synonyms(parser: argparse.ArgumentParser, pairs: int) -> None:
         "corpora",
         nargs="*",
         metavar="CORPUS",
-        help="a PubTator file with ids, whose mentions are learnt beside the vocabularies' synonyms",
+        help="a PubTator file with ids, whose mentions are learnt beside the synonyms",
     )
     flags.add_vocab(parser)
     parser.add_argument(

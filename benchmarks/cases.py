@@ -1,0 +1,45 @@
+"""Runs small texts of the kinds that linkers get wrong, against MeSH and the human genes.
+
+Each line of CASES has `text`, `links` and, optionally, `never`. It holds if the last occurrence of
+each phrase in `links` gets just those concepts, and nothing gets a concept in `never`.
+"""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from public_data import make_parser, vocab_flags
+
+from ontobeam.pipeline import Annotator
+from ontobeam.transforms.documents import Document
+
+
+def faults(case: dict[str, Any], document: Document) -> Iterator[str]:
+    linked = [mention for mention in document.mentions if mention.concept_id]
+    for phrase, expected in case["links"].items():
+        start = document.text.rindex(phrase)
+        found = {m.concept_id for m in linked if m.start < start + len(phrase) and start < m.end}
+        if found != set(expected):
+            yield f"{phrase!r} got {sorted(map(str, found))}, not {sorted(expected)}"
+    for mention in linked:
+        if mention.concept_id in case.get("never", ()):
+            yield f"{mention.text!r} got {mention.concept_id}"
+
+
+def main() -> None:
+    parser = make_parser(__doc__)
+    parser.add_argument("cases", type=Path)
+    args = parser.parse_args()
+    cases = [json.loads(line) for line in args.cases.read_text(encoding="utf-8").splitlines()]
+    annotator = Annotator(vocab_flags(args.data), profile=args.profile)
+    held = 0
+    for case, document in zip(cases, annotator.annotate_all(c["text"] for c in cases), strict=True):
+        found = list(faults(case, document))
+        held += not found
+        print(f"{'FAILS' if found else 'holds'}  {case['kind']:<16} {'; '.join(found)}")
+    print(f"{held} of {len(cases)} hold")
+
+
+if __name__ == "__main__":
+    main()

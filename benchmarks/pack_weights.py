@@ -1,0 +1,33 @@
+"""Stores trained models as the `compact` profile's weights: 8-bit differences from their bases."""
+
+import argparse
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+from ontobeam.models.checkpoints import fetch_checkpoint
+from ontobeam.models.differences import pack_differences
+from ontobeam.models.profile import load_profile
+from ontobeam.ontology.cache import cache_dir
+
+
+def main() -> None:
+    compact = load_profile("compact")
+    shipped = {
+        "tagger": compact.taggers[0],
+        "encoder": compact.encoder,
+        "reranker": compact.reranker,
+    }
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("role", choices=shipped)
+    parser.add_argument("trained", type=Path, help="the --output of `ontobeam train`")
+    args = parser.parse_args()
+    checkpoint = shipped[args.role]
+    output = Path(str(checkpoint.differences))
+    shutil.rmtree(output, ignore_errors=True)
+    base = fetch_checkpoint(replace(checkpoint, differences=None), cache_dir())
+    pack_differences(base, args.trained, output)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,56 @@
+"""How many of exact search's top hits the HNSW indexes find, for the corpora's test mentions."""
+
+import numpy as np
+from public_data import TEST_SETS, make_parser, vocab_flags
+
+from ontobeam.models.encoder import Encoder
+from ontobeam.ontology.cache import cache_dir
+from ontobeam.ontology.index import Index
+from ontobeam.pipeline.gold import read_corpora
+from ontobeam.pipeline.indexes import prepare_indexes
+from ontobeam.pipeline.options import check_options
+from ontobeam.transforms.entity_types import type_of_label
+from ontobeam.transforms.retrieve import CANDIDATES
+
+BLOCK = 20_000
+
+
+def exact_similarities(index: Index, queries: np.ndarray) -> np.ndarray:
+    """Each query's best similarities, in falling order."""
+    best = np.empty((len(queries), 0), np.float32)
+    count = len(index.lexicon.names)
+    for start in range(0, count, BLOCK):
+        block = queries @ index.graph.get_items(range(start, min(start + BLOCK, count))).T
+        best = np.partition(np.hstack([best, block]), -CANDIDATES, axis=1)[:, -CANDIDATES:]
+    return -np.sort(-best, axis=1)
+
+
+def main() -> None:
+    args = make_parser(__doc__).parse_args()
+    documents = read_corpora([str(args.data / file) for file in TEST_SETS.values()])
+    print(f"| Vocabulary | Names | Queries | Top hit found | Top {CANDIDATES} names found |")
+    print("|---|---|---|---|---|")
+    for vocab in ["starter", *vocab_flags(args.data)]:
+        options = check_options(vocab, profile=args.profile)
+        ((kind, descriptor),) = prepare_indexes(options).items()
+        encoder = Encoder(options.profile.encoder, cache_dir())
+        index = Index(descriptor, encoder.fingerprint)
+        queries = {
+            encoder.fold(document.text[span.start : span.end])
+            for document in documents
+            for span in document.annotations
+            if type_of_label(span.label) == kind
+        }
+        vectors = encoder.encode(sorted(queries))
+        top, all_hits = 0, 0
+        for vector, exact in zip(vectors, exact_similarities(index, vectors), strict=True):
+            found = list({m.name: m.similarity for m in index.nearest(vector, CANDIDATES)}.values())
+            top += found[0] >= exact[0] - 1e-5
+            all_hits += sum(each >= exact[-1] - 1e-5 for each in found[:CANDIDATES])
+        shares = f"{top / len(queries):.2%} | {all_hits / len(queries) / CANDIDATES:.2%}"
+        name = vocab.rpartition("/")[2]
+        print(f"| {name} | {descriptor.names:,} | {len(queries):,} | {shares} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

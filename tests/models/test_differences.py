@@ -1,0 +1,34 @@
+from pathlib import Path
+
+import torch
+from safetensors.torch import load_file, save_file
+
+from ontobeam.models.differences import merge_differences, pack_differences
+
+
+def test_merging_restores_the_tuned_model(tmp_path):
+    torch.manual_seed(0)
+    base = {"frozen": torch.randn(9, 8), "tuned": torch.randn(8, 8), "grown": torch.randn(2, 8)}
+    tuned = {
+        "bert.frozen": base["frozen"].clone(),
+        "bert.tuned": base["tuned"] + 0.01 * torch.randn(8, 8),
+        "bert.grown": torch.randn(5, 8),
+        "classifier.bias": torch.randn(3),
+    }
+    for name, weights in (("base", base), ("tuned", tuned)):
+        (tmp_path / name).mkdir()
+        save_file(weights, tmp_path / name / "model.safetensors")
+        (tmp_path / name / "config.json").write_text(name)
+
+    pack_differences(tmp_path / "base", tmp_path / "tuned", tmp_path / "packed")
+    merge_differences(tmp_path / "base", tmp_path / "packed", tmp_path / "merged")
+
+    merged = load_file(tmp_path / "merged" / "model.safetensors")
+    torch.testing.assert_close(merged, tuned, atol=2e-4, rtol=0)
+    assert (tmp_path / "merged" / "config.json").read_text() == "tuned"
+
+
+def test_the_shipped_weights_fit_their_budget(compact):
+    checkpoints = (*compact.taggers, compact.encoder, compact.reranker)
+    files = [file for each in checkpoints for file in Path(each.differences).rglob("*")]
+    assert 1e6 < sum(file.stat().st_size for file in files) <= 35e6

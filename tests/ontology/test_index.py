@@ -1,0 +1,128 @@
+import zlib
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from ontobeam.ontology.concepts import Concept, Name, Scope
+from ontobeam.ontology.errors import VocabularyError
+from ontobeam.ontology.ids import IdResolver
+from ontobeam.ontology.index import Index, build_index, cached_index
+from ontobeam.ontology.lexicon import entries_of
+
+
+class TrigramEncoder:
+    """A small encoder of letter triples, so that thousands of names take no time."""
+
+    fingerprint = "trigrams"
+    dimension = 128
+    fold = staticmethod(str.lower)
+
+    def encode(self, names):
+        vectors = np.zeros((len(names), self.dimension), np.float32)
+        for row, name in enumerate(names):
+            for start in range(len(name)):
+                vectors[row, zlib.crc32(name[start : start + 3].encode()) % self.dimension] += 1
+        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+
+ENCODER = TrigramEncoder()
+
+
+def described(folder, *sources):
+    return cached_index(
+        folder, "key", lambda draft: build_index(draft, entries_of(sources), ENCODER, [], "names")
+    )
+
+
+def indexed(folder, *sources):
+    return Index(described(folder, *sources), ENCODER.fingerprint)
+
+
+def search(index, query, count=20):
+    return [match.concept_id for match in index.search(query, ENCODER.encode([query])[0], count)]
+
+
+def test_a_vocabulary_of_one_concept(tmp_path):
+    assert search(indexed(tmp_path, [Concept("a", "gout")]), "asthma") == ["a"]
+
+
+def test_who_wins_a_shared_name(tmp_path):
+    first = [
+        Concept("loose", "x", (Name("Cold", Scope.RELATED),)),
+        Concept("synonym", "y", (Name("COLD", Scope.EXACT),)),
+        Concept("preferred", "cold"),
+    ]
+    index = indexed(tmp_path, first, [Concept("later", "cold")])
+    assert search(index, "cold") == ["preferred", "synonym", "later", "loose"]
+
+
+def test_a_concept_in_two_sources_is_merged(tmp_path):
+    index = indexed(tmp_path, [Concept("a", "gout", is_a=("b",))], [Concept("a", "podagra")])
+    assert [m.concept_name for m in index.lexicon.look_up("podagra")] == ["gout"]
+    assert index.lexicon.ancestors("a") == ["a", "b"]
+
+
+def test_ancestors_follow_both_relations_and_survive_a_cycle(tmp_path):
+    concepts = [
+        Concept("a", "a", is_a=("b",), part_of=("c",)),
+        Concept("b", "b", is_a=("d",)),
+        Concept("c", "c", is_a=("d",)),
+        Concept("d", "d", is_a=("a",)),
+    ]
+    assert indexed(tmp_path, concepts).lexicon.ancestors("a") == ["a", "b", "c", "d"]
+
+
+def test_the_graph_finds_what_exact_search_does(tmp_path):
+    rng = np.random.default_rng(0)
+    names = sorted({"".join(rng.choice(list("abcdefgh"), 10)) for _ in range(3000)})
+    many = tuple(Name(f"abcabcabc{number}", Scope.EXACT) for number in range(200))
+    index = indexed(tmp_path, [Concept(name, name) for name in names] + [Concept("big", "z", many)])
+    queries = [name[:-2] for name in names[::15]]
+    best = (ENCODER.encode(queries) @ ENCODER.encode(index.lexicon.names.to_pylist()).T).max(1)
+    found = [index.search(query, ENCODER.encode([query])[0], 20)[0].similarity for query in queries]
+    assert np.mean(np.isclose(found, best, atol=1e-5)) >= 0.99
+    # One concept's many names must not crowd out the other nineteen.
+    crowded = search(index, "abcabcabc")
+    assert crowded[0] == "big"
+    assert len(set(crowded)) == 20
+
+
+def test_an_index_is_built_once_and_a_failed_build_leaves_none(tmp_path):
+    def fail(_):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        cached_index(tmp_path, "key", fail)
+    assert not any(path.is_dir() for path in (tmp_path / "indexes").iterdir())
+    assert described(tmp_path, [Concept("a", "gout")]) == cached_index(tmp_path, "key", fail)
+
+
+def test_another_encoder_is_refused(tmp_path):
+    with pytest.raises(VocabularyError, match="built with another encoder"):
+        Index(described(tmp_path, [Concept("a", "gout")]), "other")
+
+
+@pytest.mark.parametrize("file", ["vectors.hnsw", "names.arrow", "index.json"])
+def test_a_damaged_index_says_what_to_do(tmp_path, file):
+    path = Path(described(tmp_path, [Concept("a", "gout")]).location) / file
+    path.write_bytes(path.read_bytes()[:-20])
+    with pytest.raises(VocabularyError, match="delete it to build it again"):
+        indexed(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("given", "expected"),
+    [
+        ("MESH:D1", "MESH:D1"),
+        (" d1", "MESH:D1"),
+        ("OMIM:7", "MESH:D1"),
+        ("672(Tax:9606)", "NCBIGene:672"),
+        ("D2", "MESH:D2"),
+        ("OMIM:672", None),
+        ("-1", None),
+    ],
+)
+def test_a_corpus_id_is_resolved(given, expected):
+    alt_ids = {"MESH:D1": ["OMIM:7", "MESH:D2"], "MESH:D2": [], "NCBIGene:672": []}
+    assert IdResolver(alt_ids).resolve(given) == expected

@@ -1,0 +1,194 @@
+import gzip
+import json
+import socket
+from collections import Counter
+from pathlib import Path
+
+import psutil
+import pyarrow.parquet as pq
+import pytest
+import torch
+
+from ontobeam.transforms.output import Output
+
+EXAMPLE = Path(__file__).parents[2] / "examples" / "abstracts.jsonl"
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "out"
+
+
+def rows(out, table):
+    return pq.read_table(out / table).to_pylist()
+
+
+def snapshot(folder):
+    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+
+
+def test_the_example(ontobeam, vocab_flags, out, annotator):
+    status, summary, _ = ontobeam("annotate", EXAMPLE, "--output", out, *vocab_flags)
+    assert status == 0
+    texts = {row["doc_id"]: row["text"] for row in rows(out, "documents")}
+    mentions, concepts = rows(out, "mentions"), rows(out, "concepts")
+    assert len(texts) == 5
+    assert all(texts[m["doc_id"]][m["start"] : m["end"]] == m["text"] for m in mentions)
+    assert {m["entity_type"] for m in mentions} == {"disease", "chemical", "gene", "species"}
+    assert {m["status"] for m in mentions} == {"linked", "below_threshold", "no_vocabulary"}
+    assert {c["concept_id"] for c in concepts} == {m["concept_id"] for m in mentions} - {None}
+    ancestors = {concept["name"]: concept["ancestors"] for concept in concepts}
+    assert ancestors["acute kidney injury"] == ["T:D7", "T:D6", "T:D0"]
+
+    in_process = annotator.annotate_all(map(json.loads, EXAMPLE.read_text().splitlines()))
+    assert Counter((m["doc_id"], m["start"], m["concept_id"]) for m in mentions) == Counter(
+        (d.doc_id, m.start, m.concept_id) for d in in_process for m in d.mentions
+    )
+
+    manifest = json.loads((out / "manifest.json").read_text())
+    listed = {out / file for files in manifest["files"].values() for file in files}
+    assert {path for path in out.rglob("*") if path.is_file()} == listed | {out / "manifest.json"}
+    counted = manifest["counts"]["mentions"]
+    assert sum(n for by_status in counted.values() for n in by_status.values()) == len(mentions)
+    assert manifest["models"]["calibrated"]
+    for expected in ("5 documents", "acute kidney injury", "--vocab species=taxonomy", str(out)):
+        assert expected in summary
+
+    sql = "SELECT DISTINCT doc_id FROM mentions WHERE concept_name = 'cisplatin'"
+    assert "example-2" in ontobeam("query", out, sql)[1]
+
+
+def test_a_bad_record_is_set_aside_and_counted(ontobeam, vocab_flags, write_corpus, out):
+    corpus = write_corpus("Nothing to see.")
+    corpus.write_text(corpus.read_text() + "{broken\n")
+    status, summary, _ = ontobeam("annotate", corpus, "--output", out, *vocab_flags)
+    assert status == 0
+    assert [(e["source"], e["place"]) for e in rows(out, "errors")] == [(str(corpus), "line 2")]
+    assert "1 record skipped" in summary
+    assert (len(rows(out, "documents")), rows(out, "mentions"), rows(out, "concepts")) == (
+        1,
+        [],
+        [],
+    )
+
+
+def test_types_and_min_score(ontobeam, vocab_flags, write_corpus, out):
+    corpus = write_corpus("Rats with osteoporosis were given aspirin.")
+    ontobeam("annotate", corpus, "--output", out, "--types=Disease", "--min-score=0", *vocab_flags)
+    assert [(m["text"], m["status"]) for m in rows(out, "mentions")] == [("osteoporosis", "linked")]
+
+
+def test_given_spans(ontobeam, vocab_flags, write_pubtator, out):
+    spans = [("Gout", "MODIFIER", "D1"), ("HeLa", "CellLine", "-")]
+    corpus = write_pubtator(("Gout, asthma and HeLa", *spans))
+    _, summary, _ = ontobeam("annotate", corpus, "--output", out, "--given-spans", *vocab_flags)
+    found = [(m["text"], m["concept_id"], m["ner_score"]) for m in rows(out, "mentions")]
+    assert found == [("Gout", "T:D21", None)]
+    assert "CellLine (1)" in summary
+
+
+def test_only_a_run_that_succeeds_replaces_a_result(ontobeam, vocab_flags, write_corpus, out):
+    first = write_corpus("Patients had gout.")
+    command = ["annotate", "--output", out, *vocab_flags]
+    assert ontobeam(*command, first)[0] == 0
+    before = snapshot(out)
+
+    second = write_corpus(*["Patients had asthma."] * 50, name="second.jsonl")
+    status, _, message = ontobeam(*command, second)
+    assert (status, "--overwrite" in message) == (1, True)
+    cut = second.with_suffix(".jsonl.gz")
+    cut.write_bytes(gzip.compress(second.read_bytes())[:-30])
+    status, _, message = ontobeam(*command, second, cut, "--overwrite")
+    assert (status, str(cut) in message, "Traceback" in message) == (1, True, False)
+    assert snapshot(out) == before
+
+    assert ontobeam(*command, second, "--overwrite")[0] == 0
+    assert {m["text"] for m in rows(out, "mentions")} == {"asthma"}
+
+
+@pytest.mark.parametrize(
+    ("flags", "named"),
+    [
+        (["missing.xml"], "missing.xml: no such file"),
+        (["*.nothing"], "*.nothing: nothing matches"),
+        (["--outptu", "x"], "--outptu"),
+        (["--direct_num_workerz=2"], "--direct_num_workerz"),
+        (["--runner", "Nonesuch"], "Nonesuch"),
+        (["--types", "disease,virus"], "unknown type virus"),
+        (["--types", "process"], "no tagger for process"),
+        (["--vocab", "desease=mondo"], "unknown type desease"),
+        (["--vocab", "disease=mundo"], "mundo is no file"),
+        (["--profile", "tiny"], "no profile tiny"),
+        (["--min-score", "50"], "--min-score"),
+        (["--output", "a[1]"], "glob"),
+        pytest.param(
+            ["--device", "cuda"],
+            "no GPU",
+            marks=pytest.mark.skipif(torch.cuda.is_available(), reason="there is a GPU"),
+        ),
+    ],
+)
+def test_a_mistake_is_named(ontobeam, vocab_flags, out, monkeypatch, flags, named):
+    monkeypatch.chdir(out.parent)
+    status, _, message = ontobeam("annotate", EXAMPLE, "--output", out, *vocab_flags, *flags)
+    assert status != 0
+    assert named in message
+    assert not any(out.parent.iterdir())
+
+
+@pytest.mark.parametrize("mode", ["in_memory", "multi_threading"])
+def test_a_model_that_will_not_load(ontobeam, vocab_flags, tmp_path, out, mode):
+    (tmp_path / "empty").mkdir()
+    (tmp_path / "p.toml").write_text('extends = "compact"\n[reranker]\nmodel = "./empty"')
+    flags = ["--profile", tmp_path / "p.toml", "--direct_running_mode", mode, *vocab_flags]
+    status, _, message = ontobeam("annotate", EXAMPLE, "--output", out, *flags)
+    assert status == 1
+    assert message.splitlines()[-1].startswith(
+        f"ontobeam: error: can't load the model {tmp_path / 'empty'}"
+    )
+    assert not out.exists()
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        [],
+        ["--runner", "DirectRunner"],
+        ["--direct_running_mode=multi_threading", "--direct_num_workers=2"],
+    ],
+)
+def test_a_local_run_stays_on_this_machine(
+    ontobeam, vocab_flags, write_corpus, out, annotator, monkeypatch, flags
+):
+    """`annotator` has fetched the models; nothing more may be looked up."""
+    looked_up, listening = [], set()
+    commit = Output.commit
+
+    def refuse(host, *_, **__):
+        looked_up.append(host)
+        raise OSError("offline")
+
+    def note_listeners(output, description):
+        sockets = psutil.Process().net_connections()
+        listening.update(each.laddr.ip for each in sockets if each.status == "LISTEN")
+        commit(output, description)
+
+    monkeypatch.setattr(socket, "getaddrinfo", refuse)
+    monkeypatch.setattr(Output, "commit", note_listeners)
+    corpus = write_corpus("Patients had gout.", "Patients had asthma.")
+    assert ontobeam("annotate", *flags, corpus, "--output", out, *vocab_flags)[0] == 0
+    assert {m["concept_name"] for m in rows(out, "mentions")} == {"gout", "asthma"}
+    assert looked_up == []
+    assert listening <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
+    assert listening or "--direct_num_workers=2" not in flags
+
+
+def test_real_pubmed_files(ontobeam, vocab_flags, shared_data, out):
+    files = sorted((shared_data / "pubmed").glob("pubmed26n*"), reverse=True)
+    assert ontobeam("annotate", *files, "--output", out, *vocab_flags)[0] == 0
+    documents, mentions = rows(out, "documents"), rows(out, "mentions")
+    texts = {row["doc_id"]: row["text"] for row in documents}
+    assert len(texts) == len(documents) > 50
+    assert len(mentions) > 200
+    assert all(texts[m["doc_id"]][m["start"] : m["end"]] == m["text"] for m in mentions)
+    assert all(row["year"] and row["journal"] for row in documents)

@@ -1,0 +1,107 @@
+import json
+
+import pytest
+import torch
+import transformers
+
+from ontobeam.models.checkpoints import fetch_checkpoint
+from ontobeam.models.encoder import Encoder
+from ontobeam.models.profile import Checkpoint, load_profile
+from ontobeam.models.reranker import Reranker
+from ontobeam.pipeline import Annotator
+from ontobeam.pipeline.training import labelled_texts
+
+
+@pytest.fixture(scope="module")
+def base(tmp_path_factory, cache):
+    """A one-layer BERT with random weights, so that whatever it knows later, it was taught."""
+    folder = tmp_path_factory.mktemp("base")
+    source = fetch_checkpoint(load_profile("compact").encoder, cache)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(source)
+    tokenizer.save_pretrained(folder)
+    sizes = {"hidden_size": 32, "intermediate_size": 64, "num_attention_heads": 2}
+    torch.manual_seed(0)
+    config = transformers.BertConfig(vocab_size=len(tokenizer), num_hidden_layers=1, **sizes)
+    transformers.BertModel(config).save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture
+def train(ontobeam, base, tmp_path):
+    def run(model, *argv):
+        flags = ["--base", base, "--output", tmp_path / model, "--learning-rate=0.01"]
+        status, _, message = ontobeam("train", model, *flags, *argv)
+        assert status == 0, message
+        assert not (tmp_path / model / "checkpoint").exists()
+        return Checkpoint(str(tmp_path / model))
+
+    return run
+
+
+def test_a_tagger_for_a_users_own_type(train, write_pubtator, tmp_path):
+    organs = ["liver", "left lung", "spleen"]
+    corpus = write_pubtator(*((f"We saw the {x} today.", (x, "Organ", "-")) for x in organs * 4))
+    train("tagger", corpus, "--types=organ", "--epochs=40")
+    (tmp_path / "p.toml").write_text(
+        'extends = "compact"\n[[taggers]]\nmodel = "tagger"\ntypes = ["organ"]'
+    )
+    (tmp_path / "organs.csv").write_text("id,name\nU:1,left lung\nU:2,liver\n")
+    annotator = Annotator(f"organ={tmp_path / 'organs.csv'}", profile=tmp_path / "p.toml")
+    mentions = annotator.annotate("We saw the left lung today.").mentions
+    assert [(m.text, m.entity_type, m.concept_id) for m in mentions] == [
+        ("left lung", "organ", "U:1")
+    ]
+
+
+def test_a_corpus_teaches_only_the_types_that_it_labels(write_pubtator):
+    text = "TP53 in gout"
+    genes = write_pubtator(
+        (text, ("TP53", "Gene", "1"), ("in", "FamilyName", "")), name="a.pubtator"
+    )
+    diseases = write_pubtator((text, ("gout", "SpecificDisease", "2")), name="b.pubtator")
+    texts = labelled_texts([str(genes), str(diseases)], None)
+    assert [(each.types, len(each.spans)) for each in texts] == [(("gene",), 1), (("disease",), 1)]
+
+
+def test_an_encoder_learns_synonyms_and_mentions(train, vocab_flags, write_pubtator, cache):
+    corpus = write_pubtator(("He had podagra.", ("podagra", "Disease", "D21")))
+    encoder = Encoder(train("encoder", corpus, vocab_flags[0], "--pairs=50", "--epochs=40"), cache)
+    names = encoder.encode(["myocardial infarction", "gout", "kidney disease", "heart failure"])
+    queries = encoder.encode(["heart attack", "podagra", "nephropathy"])
+    assert (queries @ names.T).argmax(1).tolist() == [0, 1, 2]
+
+
+def test_a_reranker_learns_synonyms(train, vocab_flags, cache):
+    reranker = Reranker(train("reranker", vocab_flags[0], "--pairs=60", "--epochs=60"), cache)
+    synonyms = [("heart attack", "myocardial infarction"), ("nephropathy", "kidney disease")]
+    others = [("heart attack", "gout"), ("nephropathy", "hepatitis b")]
+    assert min(reranker.relevance(synonyms)) > max(reranker.relevance(others))
+
+
+def test_calibrate_writes_a_profile(ontobeam, vocab_flags, write_pubtator, tmp_path):
+    gold = [("breast tumours", "D2"), ("asthma", "D8"), ("renal disease", "D6"), ("AS", "D12")]
+    corpus = write_pubtator(*((f"Seen with {x}.", (x, "Disease", ids)) for x, ids in gold))
+    output = tmp_path / "fitted.toml"
+    status, shown, _ = ontobeam("train", "calibrate", corpus, "--output", output, *vocab_flags)
+    assert (status, "4 mentions" in shown) == (0, True)
+    fitted, compact = load_profile(output), load_profile("compact")
+    assert fitted.encoder == compact.encoder
+    assert fitted.calibration not in (None, compact.calibration)
+
+
+def test_training_names_a_mistake(ontobeam, base, write_corpus, write_pubtator, tmp_path):
+    gold = write_pubtator(("A liver", ("liver", "Organ", "-")))
+    (tmp_path / "full").mkdir()
+    (tmp_path / "full" / "config.json").write_text(json.dumps({}))
+    for argv, named in [
+        ([write_corpus("No labels.")], "it has no annotations"),
+        ([gold], "labels only organ"),
+        ([gold, "--types=organ,gene"], "no corpus labels the type gene"),
+        ([gold, "--base", tmp_path / "absent"], "absent: no such folder"),
+        ([gold, "--output", tmp_path / "full"], "is not empty"),
+        ([gold, "--epochs=0"], "at least 1"),
+    ]:
+        flags = ["--base", base, "--output", tmp_path / "model"]
+        status, _, message = ontobeam("train", "tagger", *flags, *argv)
+        assert status != 0
+        assert named in message

@@ -1,0 +1,45 @@
+import pytest
+
+from ontobeam.models.calibration import Calibration
+from ontobeam.transforms.caching import BatchCache
+from ontobeam.transforms.mentions import Candidate, Mention
+from ontobeam.transforms.rerank import Ranker, link
+
+
+def candidate(name, similarity, relevance=0.0, source=0):
+    return Candidate(f"{source}:{name}", name, name, True, source, similarity, relevance)
+
+
+def mention(*candidates):
+    return Mention(0, 12, "renal tumors", "disease", query="renal tumors", candidates=candidates)
+
+
+def test_the_order_is_that_of_the_two_scores_sum(annotator):
+    ranker = Ranker(annotator.plan.options.profile, 0, "cpu")
+    retrieved = mention(candidate("renal failure", 0.81), candidate("kidney neoplasms", 0.8))
+    ranked = ranker.rank([retrieved])[0].candidates
+    assert [each.name for each in ranked] == ["kidney neoplasms", "renal failure"]
+    sums = [each.similarity + each.relevance for each in ranked]
+    assert sums[0] > sums[1]
+
+
+def test_a_rival_lowers_the_score_but_a_twin_in_another_source_does_not():
+    def score(*others):
+        return link(mention(candidate("a", 0.9, 0.9), *others), Calibration(), 0).score
+
+    assert score(candidate("b", 0.9, 0.9)) < score() - 0.1
+    assert score(candidate("a", 0.9, 0.9, source=1)) == pytest.approx(score())
+
+
+def test_below_the_threshold_the_candidates_stay_and_the_link_goes():
+    found = link(mention(*(candidate(name, 0.4) for name in "abcdefg")), Calibration(), 0.5)
+    assert (found.status, found.concept_id, len(found.candidates)) == ("below_threshold", None, 5)
+    assert found.score == found.candidates[0].score < 0.5
+
+
+def test_the_cache_computes_each_key_once_and_answers_for_more_than_it_holds():
+    asked = []
+    cache = BatchCache(lambda keys: asked.append(keys) or [key * 2 for key in keys], size=2)
+    assert cache.get([1, 2, 1, 3]) == {1: 2, 2: 4, 3: 6}
+    assert cache.get([3, 1]) == {3: 6, 1: 2}
+    assert asked == [[1, 2, 3], [1]]

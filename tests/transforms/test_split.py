@@ -1,0 +1,76 @@
+import re
+
+from ontobeam.transforms.documents import Document
+from ontobeam.transforms.mentions import Mention
+from ontobeam.transforms.split import split
+
+TYPES = {"d": "disease", "c": "chemical", "g": "gene"}
+
+
+def queries(marked, types=("disease", "chemical", "gene"), retag=True):
+    """Splits a text in which <d:asthma> marks a tagged disease."""
+    text, mentions = "", []
+    for plain, kind, name in re.findall(r"([^<]*)(?:<(\w):([^>]*)>)?", marked):
+        text += plain
+        if name:
+            mentions.append(Mention(len(text), len(text) + len(name), name, TYPES[kind], 0.9))
+            text += name
+    found = split(Document("1", text, mentions=tuple(mentions)), types, retag).mentions
+    assert all(text[m.start : m.end] == m.text for m in found)
+    return [(m.text, m.entity_type[0], m.query) for m in found]
+
+
+def test_a_short_form_is_tagged_wherever_it_stands():
+    assert queries("<d:Heart failure> (HF) is common. HFs vary, unlike HFE and hf.")[1:] == [
+        ("HF", "d", "Heart failure"),
+        ("HFs", "d", "Heart failure"),
+    ]
+
+
+def test_the_definition_corrects_the_type():
+    text = "We added <c:arachidonic acid> (<d:AA>). Then <d:AA> rose."
+    assert queries(text)[1:] == [("AA", "c", "arachidonic acid")] * 2
+    assert queries(text, types=["disease"]) == []
+
+
+def test_a_short_form_of_something_else_is_untagged():
+    assert queries("The body mass index (BMI) was high. <g:BMI> then fell.") == []
+
+
+def test_a_short_form_whose_long_form_only_ends_in_a_mention_is_not_tagged():
+    assert queries("The Beck scale for <d:depression> (BSD) was used.") == [
+        ("depression", "d", "depression")
+    ]
+
+
+def test_a_short_form_inside_a_mention_is_spelled_out():
+    found = queries("<d:Breast cancer> (BC) kills. <d:Metastatic BC> most.")
+    assert found[2:] == [("Metastatic BC", "d", "Metastatic Breast cancer")]
+
+
+def test_a_definition_inside_a_mention_is_left_out_of_the_query():
+    assert queries("Both <g:interleukin (IL)-6> and <g:IL-8> rose.") == [
+        ("interleukin (IL)-6", "g", "interleukin-6"),
+        ("IL-8", "g", "interleukin-8"),
+    ]
+
+
+def test_a_second_definition_takes_over():
+    found = queries("<d:Aortic stenosis> (AS) and AS. <d:Alport syndrome> (AS) and AS.")
+    assert [query for text, _, query in found if text == "AS"] == [
+        *["Aortic stenosis"] * 2,
+        *["Alport syndrome"] * 2,
+    ]
+
+
+def test_the_tagger_vouches_for_a_short_form_whose_letters_do_not_fit():
+    assert queries("Given <c:acetaminophen> (<c:APAP>).")[1] == ("APAP", "c", "acetaminophen")
+
+
+def test_a_series_is_taken_whole():
+    assert queries("<g:JAK1>/2 and <g:TYK2>") == [("JAK1/2", "g", "JAK1/2"), ("TYK2", "g", "TYK2")]
+
+
+def test_given_spans_get_queries_but_stay_as_they_are():
+    text = "<d:Heart failure> (HF) and <d:HF> with <g:JAK1>/2."
+    assert queries(text, retag=False)[1:] == [("HF", "d", "Heart failure"), ("JAK1", "g", "JAK1")]
