@@ -13,6 +13,7 @@ class Format(Enum):
     """The values are for messages."""
 
     PUBMED = "PubMed XML"
+    NBIB = "PubMed's nbib"
     PUBTATOR = "PubTator"
     BIOC_XML = "BioC XML"
     BIOC_JSON = "BioC JSON"
@@ -21,7 +22,6 @@ class Format(Enum):
     PARQUET = "Parquet"
     PLAIN_TEXT = "plain text"
 
-    NBIB = "PubMed's nbib (MEDLINE) format"
     RIS = "RIS"
     JATS = "JATS XML"
     JSON_ARRAY = "a JSON array"
@@ -53,7 +53,14 @@ EXTENSIONS = {
     **dict.fromkeys((".docx", ".doc", ".rtf"), Format.WORD),
     **dict.fromkeys((".zip", ".tar", ".tgz", ".7z"), Format.ARCHIVE),
 }
-_TEXT_FORMATS = (Format.PLAIN_TEXT, Format.JSON_LINES, Format.DELIMITED, Format.PUBTATOR)
+_TAGGED_FORMATS = (Format.NBIB, Format.RIS)
+_TEXT_FORMATS = (
+    Format.PLAIN_TEXT,
+    Format.JSON_LINES,
+    Format.DELIMITED,
+    Format.PUBTATOR,
+    *_TAGGED_FORMATS,
+)
 _MAGIC = {
     b"PAR1\x15": Format.PARQUET,  # With the byte after it, since PAR1 is also a protein.
     b"%PDF-": Format.PDF,
@@ -101,6 +108,8 @@ def detect_format(extension: str, head: bytes) -> Format:
         return Format.BIOC_JSON
     if re.match(r'\[\s*\{\s*"', text) or (extension == ".json" and text.startswith("[")):
         return Format.JSON_ARRAY
+    if named and named in _TAGGED_FORMATS:  # Users save either under the other's name.
+        return next((each for each in _TAGGED_FORMATS if _SIGNATURES[each].search(text)), named)
     if named and named is not Format.PLAIN_TEXT:
         return named
     if re.match(r'\{\s*"', text) or extension == ".json":

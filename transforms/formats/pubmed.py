@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element
 
 from ontobeam.transforms.documents import Deletion, Document, Record, Skipped, join_text
 from ontobeam.transforms.errors import InputError
+from ontobeam.transforms.formats.dates import first_year, iso_date
 from ontobeam.transforms.formats.limits import MAX_DOCUMENT_CHARS, TEXT_TOO_LONG
 from ontobeam.transforms.formats.xml_records import read_xml_records
 
@@ -27,7 +28,6 @@ _DOI_PATHS = (
     "MedlineCitation/Article/ELocationID[@EIdType='doi']",
     "Article/ELocationID[@EIdType='doi']",
 )
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _XML_SPACE = " \t\r\n"
 _SPACE_RUN = re.compile(r"[ \t\r\n]{2,}|[\t\r\n]")
 
@@ -70,7 +70,6 @@ def _read_citation(record: Element, problem: str | None, source: str, place: str
         return Skipped(source, place, TEXT_TOO_LONG)
 
     pub_date = _pub_date(article)
-    year = re.search(r"[0-9]{4}", pub_date)
     types = _all_texts(article, "PublicationTypeList/PublicationType", "PublicationType")
     return Document(
         pmid,
@@ -79,7 +78,7 @@ def _read_citation(record: Element, problem: str | None, source: str, place: str
         source,
         place,
         version=int(version),
-        year=int(year[0]) if year else None,
+        year=first_year(pub_date),
         pub_date=pub_date or None,
         journal=_first_text(article, "Journal/Title", "Journal/ISOAbbreviation") or None,
         doi=_first_text(record, *_DOI_PATHS) or None,
@@ -104,10 +103,8 @@ def _pub_date(article: Element) -> str:
     if date is None:
         return ""
     year, month, day = (_first_text(date, part) for part in ("Year", "Month", "Day"))
-    if month[:3].lower() in _MONTHS and month.isalpha():
-        month = str(_MONTHS.index(month[:3].lower()) + 1)
-    if year and month.isdecimal():
-        return "-".join(part.zfill(2) for part in (year, month, day) if part)
+    if iso := iso_date(year, month, day):
+        return iso
     return " ".join(_all_texts(date, "MedlineDate", "Year", "Season", "Month", "Day"))
 
 

@@ -11,6 +11,7 @@ from ontobeam.transforms.formats.bioc_xml import read_bioc_xml
 from ontobeam.transforms.formats.delimited import read_delimited
 from ontobeam.transforms.formats.detection import Format, detect_format
 from ontobeam.transforms.formats.json_lines import read_json_lines
+from ontobeam.transforms.formats.nbib import read_nbib
 from ontobeam.transforms.formats.parquet import read_parquet
 from ontobeam.transforms.formats.plain_text import read_plain_text
 from ontobeam.transforms.formats.pubmed import read_pubmed
@@ -19,6 +20,7 @@ from ontobeam.transforms.formats.sources import HEAD_BYTES, file_name, open_sour
 
 _READERS: dict[Format, Callable[[IO[bytes], str], Iterator[Record]]] = {
     Format.PUBMED: read_pubmed,
+    Format.NBIB: read_nbib,
     Format.PUBTATOR: read_pubtator,
     Format.BIOC_XML: read_bioc_xml,
     Format.BIOC_JSON: read_bioc_json,

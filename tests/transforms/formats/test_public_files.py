@@ -1,5 +1,6 @@
 """The publishers' own files, against counts that were taken independently of these readers."""
 
+import csv
 import gzip
 import json
 from collections import Counter
@@ -101,11 +102,24 @@ def test_bioc_json(shared_data, name, key):
         assert [document.text[a.start : a.end] for a in document.annotations] == given
 
 
+def test_pubmeds_nbib_agrees_with_its_csv_of_the_same_search(shared_data):
+    documents = list(read_records(str(shared_data / "formats" / "pubmed_export.nbib.gz")))
+    assert Counter(map(type, documents)) == {Document: 50}
+    assert sum(len(d.text) > d.title_length for d in documents) == 49
+    found = {d.doc_id: (d.text[: d.title_length].rstrip("."), d.doi, d.year) for d in documents}
+    with gzip.open(
+        shared_data / "formats/pubmed_export.csv.gz", "rt", encoding="utf-8-sig"
+    ) as file:
+        rows = list(csv.DictReader(file))
+    assert [found[row["PMID"]] for row in rows] == [
+        (row["Title"], row["DOI"], int(row["Publication Year"])) for row in rows
+    ]
+
+
 @pytest.mark.parametrize(
     ("name", "message"),
     [
         ("formats/pone.0046493.nxml.gz", "JATS"),
-        ("formats/pubmed_export.nbib.gz", "nbib"),
         ("formats/pubmed_export.csv.gz", "no abstract column"),
         ("formats/UrinaryIncontinence.csv.gz", "needs the columns .*pubmedID"),
     ],
