@@ -14,6 +14,7 @@ class Format(Enum):
 
     PUBMED = "PubMed XML"
     NBIB = "PubMed's nbib"
+    RIS = "RIS"
     PUBTATOR = "PubTator"
     BIOC_XML = "BioC XML"
     BIOC_JSON = "BioC JSON"
@@ -22,7 +23,6 @@ class Format(Enum):
     PARQUET = "Parquet"
     PLAIN_TEXT = "plain text"
 
-    RIS = "RIS"
     JATS = "JATS XML"
     JSON_ARRAY = "a JSON array"
     SPREADSHEET = "a spreadsheet (xlsx, xls or ods)"
@@ -85,7 +85,7 @@ _BIOC_JSON = re.compile(
 _SIGNATURES = {
     Format.PUBTATOR: re.compile(r"\A[^|\t\n]+\|[ta]\||^([^|\s]+)\|t\|.*\n\1\|a\|", re.MULTILINE),
     Format.NBIB: re.compile(r"\APMID- *\d"),
-    Format.RIS: re.compile(r"\A(?:.*\n){0,8}TY  - "),
+    Format.RIS: re.compile(r"\A(?:[^\r\n]*(?>\r\n?|\n)){0,8}TY  - "),
 }
 
 

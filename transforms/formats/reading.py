@@ -16,11 +16,13 @@ from ontobeam.transforms.formats.parquet import read_parquet
 from ontobeam.transforms.formats.plain_text import read_plain_text
 from ontobeam.transforms.formats.pubmed import read_pubmed
 from ontobeam.transforms.formats.pubtator import read_pubtator
+from ontobeam.transforms.formats.ris import read_ris
 from ontobeam.transforms.formats.sources import HEAD_BYTES, file_name, open_source
 
 _READERS: dict[Format, Callable[[IO[bytes], str], Iterator[Record]]] = {
     Format.PUBMED: read_pubmed,
     Format.NBIB: read_nbib,
+    Format.RIS: read_ris,
     Format.PUBTATOR: read_pubtator,
     Format.BIOC_XML: read_bioc_xml,
     Format.BIOC_JSON: read_bioc_json,

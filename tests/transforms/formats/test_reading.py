@@ -53,7 +53,6 @@ def test_oversize_plain_text_is_skipped(read):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.txt", "Provider: X\n\nTY  - JOUR\nER  - \n", "RIS"),
         ("a.xml", '<!DOCTYPE article PUBLIC "a" "b"><article/>', "JATS"),
         ("a.json", '[\n {"id": 1, "text": "A"}]', "JSON array"),
         ("a.json", '{\n "id": 1\n}', "not one document a line"),
