@@ -1,28 +1,19 @@
 """CSV and TSV, as programs and spreadsheets save them."""
 
 import csv
-import dataclasses
-import re
-from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from collections.abc import Iterator
+from itertools import chain
 from typing import IO, NamedTuple
 
-from ontobeam.transforms.documents import Document, Record, Skipped
+from ontobeam.transforms.documents import Record, Skipped
 from ontobeam.transforms.errors import InputError
 from ontobeam.transforms.formats.limits import MAX_RECORD_SIZE, RECORD_TOO_LONG
 from ontobeam.transforms.formats.lines import Line, cut_short, read_lines
-from ontobeam.transforms.formats.rows import (
-    has_document_columns,
-    header_problem,
-    row_records,
-    wrong_columns,
-)
+from ontobeam.transforms.formats.rows import has_document_columns
+from ontobeam.transforms.formats.tabular import Row, find_header, table_records, trimmed
 
 _DELIMITERS = ",\t;|"
-_HEADER_WITHIN_LINES = 50
 _MAX_HEADER_CHARS = 100_000
-_ID_SAMPLE = 20
-_FLOAT_ID = re.compile(r"([0-9]+)[.,]0{1,2}")
 
 
 class _Header(NamedTuple):
@@ -36,7 +27,7 @@ def read_delimited(stream: IO[bytes], source: str) -> Iterator[Record]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_SIZE))
     lines = read_lines(stream, source, newline="")
     header = _find_header(lines, source)
-    yield from _with_whole_ids(_records(lines, header, source))
+    yield from table_records(header.names, _rows(lines, header, source), source)
 
 
 def split_header(line: str) -> tuple[list[str], str]:
@@ -50,36 +41,28 @@ def split_header(line: str) -> tuple[list[str], str]:
 
 
 def _find_header(lines: Iterator[Line], source: str) -> _Header:
-    first_row: list[str] = []
-    for line in islice(lines, _HEADER_WITHIN_LINES):
-        cells, delimiter = split_header(line.text)
-        if has_document_columns(cells):
-            if problem := header_problem(cells):
-                raise InputError(f"{source}, {line.place}: {problem}")
-            spaced = line.text.count(delimiter) == line.text.count(delimiter + " ")
-            return _Header(_trimmed(cells), delimiter, spaced)
-        if len(first_row) < 2:  # One cell is a title rather than a header.
-            first_row = _trimmed(cells) or first_row
-    raise InputError(f"{source}: {wrong_columns(first_row)}")
+    text = delimiter = ""
+
+    def candidates() -> Iterator[Row]:
+        nonlocal text, delimiter
+        for line in lines:
+            text = line.text
+            cells, delimiter = split_header(text)
+            yield Row(line.place, cells)
+
+    names = find_header(candidates(), source)
+    return _Header(names, delimiter, text.count(delimiter) == text.count(delimiter + " "))
 
 
-def _records(lines: Iterator[Line], header: _Header, source: str) -> Iterator[Record]:
-    names = header.names
+def _rows(lines: Iterator[Line], header: _Header, source: str) -> Iterator[Row | Skipped]:
     for first in lines:
         cells, last = _read_row(first, lines, header, source)
         if cells is None:
             yield Skipped(source, first.place, "a quote within a quoted cell is not doubled")
-        elif not _trimmed(cells):
-            continue
-        elif len(cells) < len(names) and last.unfinished:
+        elif len(cells) < len(header.names) and last.unfinished and trimmed(cells):
             raise cut_short(source, last)
-        elif len(cells) < len(names) or len(_trimmed(cells)) > len(names):
-            reason = f"the row has {len(cells)} cells and the header {len(names)}"
-            yield Skipped(source, first.place, reason)
-        elif all(cell.strip() == name.strip() for cell, name in zip(cells, names, strict=False)):
-            yield Skipped(source, first.place, "the row repeats the header")
         else:
-            yield from row_records(zip(names, cells, strict=False), source, first.place)
+            yield Row(first.place, cells)
 
 
 def _read_row(
@@ -111,22 +94,3 @@ def _read_row(
             ) from error
     # Much TSV is written without quoting, so that a quote which opens a cell is part of its text.
     return (first.text.rstrip("\r\n").split("\t") if header.delimiter == "\t" else None), last
-
-
-def _with_whole_ids(records: Iterator[Record]) -> Iterable[Record]:
-    """Turn 123.0 into 123 in a column of floats, but not among ids such as 1.0, 1.1 and 1.2."""
-    sample = list(islice(records, _ID_SAMPLE))
-    ids = [record.doc_id for record in sample if isinstance(record, Document)]
-    are_floats = bool(ids) and all(map(_FLOAT_ID.fullmatch, ids))
-    for record in chain(sample, records):
-        if are_floats and isinstance(record, Document) and _FLOAT_ID.fullmatch(record.doc_id):
-            record = dataclasses.replace(record, doc_id=_FLOAT_ID.sub(r"\1", record.doc_id))
-        yield record
-
-
-def _trimmed(cells: list[str]) -> list[str]:
-    """Without the empty cells that spreadsheets add on the right."""
-    end = len(cells)
-    while end and not cells[end - 1].strip():
-        end -= 1
-    return cells[:end]

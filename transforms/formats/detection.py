@@ -20,12 +20,13 @@ class Format(Enum):
     BIOC_JSON = "BioC JSON"
     JSON_LINES = "JSON Lines"
     DELIMITED = "CSV or TSV"
+    XLSX = "xlsx"
     PARQUET = "Parquet"
     PLAIN_TEXT = "plain text"
 
     JATS = "JATS XML"
     JSON_ARRAY = "a JSON array"
-    SPREADSHEET = "a spreadsheet (xlsx, xls or ods)"
+    SPREADSHEET = "an xls or ods spreadsheet (save it as xlsx)"
     PDF = "PDF"
     WORD = "a Word or RTF document"
 
@@ -49,7 +50,8 @@ EXTENSIONS = {
     **dict.fromkeys((".jsonl", ".ndjson"), Format.JSON_LINES),
     **dict.fromkeys((".csv", ".tsv"), Format.DELIMITED),
     **dict.fromkeys((".txt", ".text"), Format.PLAIN_TEXT),
-    **dict.fromkeys((".xlsx", ".xls", ".ods"), Format.SPREADSHEET),
+    **dict.fromkeys((".xlsx", ".xlsm"), Format.XLSX),
+    **dict.fromkeys((".xls", ".ods"), Format.SPREADSHEET),
     **dict.fromkeys((".docx", ".doc", ".rtf"), Format.WORD),
     **dict.fromkeys((".zip", ".tar", ".tgz", ".7z"), Format.ARCHIVE),
 }

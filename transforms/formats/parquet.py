@@ -1,7 +1,5 @@
 """Parquet with the columns of a plain corpus."""
 
-import shutil
-import tempfile
 from collections.abc import Iterator
 from typing import IO
 
@@ -17,20 +15,15 @@ from ontobeam.transforms.formats.rows import (
     is_used,
     row_records,
 )
-from ontobeam.transforms.formats.sources import file_name, url_scheme
+from ontobeam.transforms.formats.sources import seekable
 
 _BATCH_ROWS = 64
 _STRING_TYPES = (pa.string(), pa.large_string(), pa.string_view())
 
 
 def read_parquet(stream: IO[bytes], source: str) -> Iterator[Record]:
-    if not url_scheme(source) and not file_name(source).compression:
-        yield from _read_seekable(stream, source)
-        return
-    # Parquet is read from its end, and neither a decompressor nor every server can seek.
-    with tempfile.TemporaryFile() as copy:
-        shutil.copyfileobj(stream, copy)
-        yield from _read_seekable(copy, source)
+    with seekable(stream, source) as file:
+        yield from _read_seekable(file, source)
 
 
 def _read_seekable(stream: IO[bytes], source: str) -> Iterator[Record]:

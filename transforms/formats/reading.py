@@ -18,6 +18,7 @@ from ontobeam.transforms.formats.pubmed import read_pubmed
 from ontobeam.transforms.formats.pubtator import read_pubtator
 from ontobeam.transforms.formats.ris import read_ris
 from ontobeam.transforms.formats.sources import HEAD_BYTES, file_name, open_source
+from ontobeam.transforms.formats.xlsx import read_xlsx
 
 _READERS: dict[Format, Callable[[IO[bytes], str], Iterator[Record]]] = {
     Format.PUBMED: read_pubmed,
@@ -28,6 +29,7 @@ _READERS: dict[Format, Callable[[IO[bytes], str], Iterator[Record]]] = {
     Format.BIOC_JSON: read_bioc_json,
     Format.JSON_LINES: read_json_lines,
     Format.DELIMITED: read_delimited,
+    Format.XLSX: read_xlsx,
     Format.PARQUET: read_parquet,
     Format.PLAIN_TEXT: read_plain_text,
 }

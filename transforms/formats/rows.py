@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 from ontobeam.transforms.documents import Document, Record, Skipped, join_text
 from ontobeam.transforms.formats.limits import MAX_DOCUMENT_CHARS, TEXT_TOO_LONG
@@ -13,6 +13,15 @@ from ontobeam.transforms.formats.limits import MAX_DOCUMENT_CHARS, TEXT_TOO_LONG
 _ID_COLUMNS = ("doc_id", "id", "pmid")
 TEXT_COLUMNS = ("text", "title", "abstract")
 _SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class BadCell(NamedTuple):
+    """A cell with no usable value, which matters only if its column is read."""
+
+    problem: str
+
+    def __str__(self) -> str:
+        return "#ERROR"
 
 
 def column_key(name: str) -> str:
@@ -88,7 +97,9 @@ def _doc_id(row: Mapping[str, object]) -> str:
     for key in _ID_COLUMNS:
         value = row.get(key, "")
         try:
-            doc_id = _string(value).strip() if isinstance(value, str) else str(_integer(value))
+            doc_id = (
+                _string(value).strip() if isinstance(value, str | BadCell) else str(_integer(value))
+            )
         except ValueError as error:
             raise ValueError(f"{key} {error}") from error
         if doc_id:
@@ -127,6 +138,8 @@ def _text(row: Mapping[str, object]) -> tuple[str, int]:
 
 
 def _string(value: object) -> str:
+    if isinstance(value, BadCell):
+        raise ValueError(value.problem)
     if not isinstance(value, str):
         raise ValueError(f"is of type {type(value).__name__}, not a string")
     if _SURROGATE.search(value):
@@ -162,7 +175,7 @@ def _year(value: object) -> int:
 def _label(value: object) -> str:
     if isinstance(value, datetime.date):
         return value.isoformat()[:10]
-    return _string(value).strip() if isinstance(value, str) else str(_integer(value))
+    return _string(value).strip() if isinstance(value, str | BadCell) else str(_integer(value))
 
 
 def _labels(value: object) -> tuple[str, ...]:

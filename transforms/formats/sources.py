@@ -2,10 +2,12 @@
 
 import io
 import re
+import shutil
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import PurePath
-from typing import NamedTuple, cast
+from typing import IO, NamedTuple, cast
 from urllib.parse import unquote, urlsplit
 from urllib.request import url2pathname
 
@@ -80,3 +82,14 @@ def open_source(source: str) -> Iterator[io.BufferedReader]:
         transport_params={"timeout": _HTTP_TIMEOUT_SECONDS} if scheme.startswith("http") else {},
     ) as stream:
         yield io.BufferedReader(cast(io.RawIOBase, stream), HEAD_BYTES)
+
+
+@contextmanager
+def seekable(stream: IO[bytes], source: str) -> Iterator[IO[bytes]]:
+    """For formats read from their end: neither a decompressor nor every server can seek."""
+    if not url_scheme(source) and not file_name(source).compression:
+        yield stream
+        return
+    with tempfile.TemporaryFile() as copy:
+        shutil.copyfileobj(stream, copy)
+        yield copy

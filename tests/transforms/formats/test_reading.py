@@ -56,7 +56,7 @@ def test_oversize_plain_text_is_skipped(read):
         ("a.xml", '<!DOCTYPE article PUBLIC "a" "b"><article/>', "JATS"),
         ("a.json", '[\n {"id": 1, "text": "A"}]', "JSON array"),
         ("a.json", '{\n "id": 1\n}', "not one document a line"),
-        ("a.xlsx", b"PK\x03\x04", "xlsx"),
+        ("a.ods", b"PK\x03\x04", "save it as xlsx"),
         ("a.txt", "%PDF-1.7", "PDF"),
         ("a.xml", "<!doctype html><html>Not found</html>", "HTML"),
         ("a.xml", "<eSearchResult/>", "not PubMed's"),

@@ -1,0 +1,79 @@
+"""The header and the rows of a table that people edit, be it CSV or a workbook's sheet."""
+
+import dataclasses
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import NamedTuple
+
+from ontobeam.transforms.documents import Document, Record, Skipped
+from ontobeam.transforms.errors import InputError
+from ontobeam.transforms.formats.rows import (
+    BadCell,
+    has_document_columns,
+    header_problem,
+    row_records,
+    wrong_columns,
+)
+
+_HEADER_WITHIN_ROWS = 50
+_ID_SAMPLE = 20
+_FLOAT_ID = re.compile(r"([0-9]+)[.,]0{1,2}")
+
+
+class Row(NamedTuple):
+    place: str
+    cells: Sequence[str | BadCell]
+
+
+def find_header(rows: Iterator[Row], source: str) -> list[str]:
+    """Read up to the header and no further, and return its names."""
+    first_row: list[str] = []
+    for row in islice(rows, _HEADER_WITHIN_ROWS):
+        names = trimmed(row.cells)
+        if has_document_columns(names):
+            if problem := header_problem(names):
+                raise InputError(f"{source}, {row.place}: {problem}")
+            return names
+        if len(first_row) < 2:  # One cell is a title rather than a header.
+            first_row = names or first_row
+    raise InputError(f"{source}: {wrong_columns(first_row)}")
+
+
+def table_records(names: list[str], rows: Iterable[Row | Skipped], source: str) -> Iterator[Record]:
+    return _with_whole_ids(_records(names, rows, source))
+
+
+def trimmed(cells: Sequence[str | BadCell]) -> list[str]:
+    """The cells as text, without the empty ones that spreadsheets add on the right."""
+    end = len(cells)
+    while end and not str(cells[end - 1]).strip():
+        end -= 1
+    return [str(cell) for cell in cells[:end]]
+
+
+def _records(names: list[str], rows: Iterable[Row | Skipped], source: str) -> Iterator[Record]:
+    header = [name.strip() for name in names]
+    for row in rows:
+        if isinstance(row, Skipped):
+            yield row
+        elif not (texts := trimmed(row.cells)):
+            continue
+        elif len(row.cells) < len(names) or len(texts) > len(names):
+            reason = f"the row has {len(row.cells)} cells and the header {len(names)}"
+            yield Skipped(source, row.place, reason)
+        elif [text.strip() for text in texts] == header:
+            yield Skipped(source, row.place, "the row repeats the header")
+        else:
+            yield from row_records(zip(names, row.cells, strict=False), source, row.place)
+
+
+def _with_whole_ids(records: Iterator[Record]) -> Iterator[Record]:
+    """Turn 123.0 into 123 in a column of floats, but not among ids such as 1.0, 1.1 and 1.2."""
+    sample = list(islice(records, _ID_SAMPLE))
+    ids = [record.doc_id for record in sample if isinstance(record, Document)]
+    are_floats = bool(ids) and all(map(_FLOAT_ID.fullmatch, ids))
+    for record in chain(sample, records):
+        if are_floats and isinstance(record, Document) and _FLOAT_ID.fullmatch(record.doc_id):
+            record = dataclasses.replace(record, doc_id=_FLOAT_ID.sub(r"\1", record.doc_id))
+        yield record
