@@ -34,25 +34,21 @@ _ORDER = {
     "concepts": "concept_id, entity_type",
     "errors": "source, place, reason",
 }
-# Each document, then its mentions. A sort spills to disk; gathering them with list() doesn't,
-# and a join would repeat the text for each mention.
+# Each document, then its mentions. A sort spills to disk, which gathering them with list()
+# doesn't, and a join would repeat the text for each mention.
 _DOCUMENTS_AND_MENTIONS = """
-    SELECT doc_id, document, mention FROM (
-        SELECT doc_id, d AS document FROM documents d
-        UNION ALL BY NAME
-        SELECT doc_id, m AS mention FROM mentions m
-    )
-    ORDER BY doc_id, mention.start NULLS FIRST, mention.end,
-        mention.entity_type, mention.fragments, mention.part
+    FROM (FROM documents UNION ALL BY NAME FROM mentions)
+    ORDER BY doc_id, start NULLS FIRST, "end", entity_type, fragments, part
 """
+# Left to itself, a sort takes nearly all of memory_limit, and then has no room to spill.
+_LIMITS = "SET memory_limit = '2GB'; SET operator_memory_limit = '500MB'; SET threads = 2"
 _BATCH_ROWS = 1024
 _ROW_GROUP_ROWS = {"documents": 4096, "mentions": 131_072, "concepts": 16_384, "errors": 131_072}
 
 
 def export(result: Result, format_name: str, output: str, overwrite: bool) -> Counter[str]:
     """Returns a count of each thing that the format made it change or leave out."""
-    # Each thread of a sort needs memory of its own.
-    result.sql.execute("SET memory_limit = '2GB'; SET threads = 4")
+    result.sql.execute(_LIMITS)
     if format_name == "parquet":
         with new_folder(output, result.folder, overwrite) as folder:
             _write_tables(result, folder)
@@ -64,15 +60,15 @@ def export(result: Result, format_name: str, output: str, overwrite: bool) -> Co
 
 
 def _annotated(result: Result) -> Iterator[Annotated]:
+    of_document = result.sql.view("documents").columns
+    of_mention = [name for name in result.sql.view("mentions").columns if name != "doc_id"]
     in_order = batches(result.sql.sql(_DOCUMENTS_AND_MENTIONS), _BATCH_ROWS)
     rows = (row for batch in in_order for row in batch.to_pylist())
-    for doc_id, (first, *rest) in groupby(rows, itemgetter("doc_id")):
-        mentions = [row["mention"] for row in rest]
-        if first["document"] is None or None in mentions:
+    for doc_id, (document, *rest) in groupby(rows, itemgetter("doc_id")):
+        if document["start"] is not None or (rest and rest[0]["start"] is None):
             raise InputError(f"{result.folder} is damaged: {doc_id!r} is not once in documents/")
-        for mention in mentions:
-            del mention["doc_id"]
-        yield first["document"] | {"mentions": mentions}
+        mentions = [{name: row[name] for name in of_mention} for row in rest]
+        yield {name: document[name] for name in of_document} | {"mentions": mentions}
 
 
 def _write_mentions(result: Result, stream: IO[bytes]) -> Counter[str]:

@@ -5,6 +5,8 @@ import re
 import shutil
 import sys
 from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 
 import duckdb
 
@@ -31,7 +33,19 @@ def select(result: Result, query: str) -> duckdb.DuckDBPyRelation:
         raise UsageError(str(error).strip() + (hint if bare_end else "")) from error
     if len(statements) != 1 or statements[0].type not in _READING:
         raise UsageError("the SQL must be one SELECT; to save its rows, add --output FILE")
-    return result.sql.sql(query)
+    # DuckDB wraps the query in another, where a semicolon before a comment is an error.
+    source = query.encode()
+    ends = [at for at, _ in duckdb.tokenize(query) if at and source[at : at + 1] == b";"]
+    return result.sql.sql(source[: ends[0] if ends else None].decode())
+
+
+def interruptibly(result: Result, work: Callable[[], None]) -> None:
+    """A thread that waits for DuckDB can miss Ctrl-C, so the main thread waits for another."""
+    with ThreadPoolExecutor(1) as pool:
+        try:
+            pool.submit(work).result()
+        finally:
+            result.sql.interrupt()
 
 
 def show(result: Result, rows: duckdb.DuckDBPyRelation, max_rows: int) -> None:

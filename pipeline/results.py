@@ -40,6 +40,10 @@ def open_result(name: str) -> Iterator[Result]:
             yield Result(folder, manifest, sql)
         except (duckdb.Error, pa.ArrowException) as error:
             raise InputError(str(error).strip()) from error
+        except RuntimeError as error:
+            if str(error) == "Query interrupted":  # What DuckDB makes of Ctrl-C.
+                raise KeyboardInterrupt from error
+            raise
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:
@@ -109,7 +113,7 @@ def _connect(spill: str) -> duckdb.DuckDBPyConnection:
 
 
 def _add_views(sql: duckdb.DuckDBPyConnection, files: dict[str, list[Path]]) -> None:
-    allowed = set()
+    allowed: set[str] = set()
     for table, paths in files.items():
         # DuckDB takes each path for a glob, and a folder named year=2020 for a column.
         if patterns := [glob.escape(str(path)) for path in paths]:

@@ -36,12 +36,15 @@ def run(args: argparse.Namespace) -> None:
     if not 1 <= args.max_rows <= _MOST_ROWS:
         raise UsageError(f"--max-rows must be from 1 to {_MOST_ROWS}; --output FILE takes all rows")
 
-    from ontobeam.pipeline.querying import save, select, show
+    from ontobeam.pipeline.querying import interruptibly, save, select, show
     from ontobeam.pipeline.results import open_result
 
-    with open_result(args.folder) as result:
+    def answer() -> None:
         rows = select(result, args.sql)
         if args.output is None:
             show(result, rows, args.max_rows)
         else:
             report_written(args.output, save(result, rows, args.output, args.overwrite))
+
+    with open_result(args.folder) as result:
+        interruptibly(result, answer)

@@ -30,6 +30,6 @@ def annotations_of(document: Annotated) -> Iterator[Annotation]:
 
 
 def split_title(text: str, title_length: int) -> tuple[str, str] | None:
-    """The title and abstract that give the text again when a space joins them, if there are such."""
+    """None unless a title and an abstract, joined by a space, give the text again."""
     title, abstract = text[:title_length], text[title_length + 1 :]
     return (title, abstract) if title and abstract and text[title_length] == " " else None

@@ -92,7 +92,7 @@ def _annotation(annotation: Annotation, number: int, text: str) -> dict[str, Any
 
 
 def _infon(value: Any) -> str:
-    return "|".join(map(str, value)) if isinstance(value, list) else str(value)
+    return "|".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
 
 
 def _element(document: dict[str, Any]) -> tuple[Any, int]:
