@@ -1,0 +1,85 @@
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from ontobeam.pipeline.results import open_result
+from ontobeam.transforms.errors import InputError
+
+
+def rows(folder, query="SELECT doc_id, year FROM documents ORDER BY 1"):
+    with open_result(str(folder)) as result:
+        return result.sql.sql(query).fetchall()
+
+
+def edit_manifest(folder, **changes):
+    path = folder / "manifest.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | changes))
+
+
+def first_file(folder, table):
+    return min((folder / table).iterdir())
+
+
+def test_only_the_listed_files_are_read(out):
+    shutil.copy(first_file(out, "documents"), out / "documents" / "stray.parquet")
+    assert [doc_id for doc_id, _ in rows(out)] == ["1", "2", "3", "4", "5"]
+
+
+@pytest.mark.parametrize("name", ["it's; --", "o[u]t", "o*", "ou?", "{out,b}", "year=1999", "β x"])
+def test_a_folders_name_is_only_a_name(name, out, write_result, tmp_path):
+    assert rows(write_result(tmp_path / name)) == rows(out)
+
+
+def test_links_are_followed(out, tmp_path):
+    before = rows(out)
+    (out / "documents").rename(tmp_path / "elsewhere")
+    (out / "documents").symlink_to(tmp_path / "elsewhere")
+    assert rows(out) == before
+
+
+def test_a_table_without_files_is_empty(write_result, tmp_path):
+    assert rows(write_result(tmp_path / "out", shards=0), "SELECT reason FROM errors") == []
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (shutil.rmtree, "is not a folder"),
+        (lambda out: (out / "manifest.json").unlink(), "has no manifest.json"),
+        (lambda out: (out / "manifest.json").write_text('{"format'), "not JSON"),
+        (lambda out: (out / "manifest.json").write_text("[]"), "not ontobeam's"),
+        (lambda out: edit_manifest(out, format_version=99), "version 99.*upgrade"),
+        (lambda out: edit_manifest(out, format_version="1"), "no format_version"),
+        (lambda out: edit_manifest(out, run_id="../x"), "no run_id"),
+        (lambda out: edit_manifest(out, files=None), "doesn't list"),
+        (lambda out: edit_manifest(out, files={"mentions": ["../x.parquet"]}), "doesn't list"),
+        (lambda out: first_file(out, "errors").unlink(), "errors/part.* is missing"),
+        (lambda out: first_file(out, "mentions").write_bytes(b"PAR1"), "mentions/part.* damaged"),
+        (
+            lambda out: shutil.copy(first_file(out, "errors"), first_file(out, "concepts")),
+            "lacks the columns concept_id",
+        ),
+    ],
+)
+def test_a_damaged_result_is_refused(damage, message, out):
+    damage(out)
+    with pytest.raises(InputError, match=message):
+        rows(out)
+
+
+def test_no_extension_can_be_installed(out, tmp_path):
+    settings = "SELECT DISTINCT value FROM duckdb_settings() WHERE name LIKE '%_known_extensions'"
+    assert rows(out, settings) == [("false",)]
+    with pytest.raises(InputError, match="disabled"):
+        rows(out, f"INSTALL absent FROM '{tmp_path}'")
+
+
+def test_reading_a_result_needs_neither_beam_nor_torch():
+    code = (
+        "import sys, ontobeam.pipeline.exporting, ontobeam.pipeline.querying;"
+        "print({'apache_beam', 'torch'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
