@@ -103,6 +103,16 @@ def test_damaged_and_unsupported_data_files_stay(name, content):
     assert relative(find_inputs(["."]).files) == [name]
 
 
+def test_a_folder_may_mix_formats():
+    write("a.json", content=b'[{"documents": [{"id": "1", "passages": []}]}]')
+    write("b.xml", content=b"<collection></collection>")
+    write("c.cgi", content=b"1.\nTY  - JOUR\nTI  - Gout\nER  - \n")
+    write("d.xlsx", "~$d.xlsx")
+    files, ignored = find_inputs(["."])
+    assert relative(files) == ["a.json", "b.xml", "c.cgi", "d.xlsx"]
+    assert relative(ignored) == ["~$d.xlsx"]
+
+
 def test_a_file_given_by_name_is_never_ignored():
     write("README.txt", "a.txt")
     files, ignored = find_inputs([".", "README.txt"])

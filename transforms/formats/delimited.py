@@ -7,9 +7,9 @@ from typing import IO, NamedTuple
 
 from ontobeam.transforms.documents import Record, Skipped
 from ontobeam.transforms.errors import InputError
+from ontobeam.transforms.formats.columns import is_header
 from ontobeam.transforms.formats.limits import MAX_RECORD_SIZE, RECORD_TOO_LONG
 from ontobeam.transforms.formats.lines import Line, cut_short, read_lines
-from ontobeam.transforms.formats.rows import has_document_columns
 from ontobeam.transforms.formats.tabular import Row, find_header, table_records, trimmed
 
 _DELIMITERS = ",\t;|"
@@ -37,7 +37,7 @@ def split_header(line: str) -> tuple[list[str], str]:
         (next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), []), delimiter)
         for delimiter in _DELIMITERS
     ]
-    return max(splits, key=lambda split: (has_document_columns(split[0]), len(split[0])))
+    return max(splits, key=lambda split: (is_header(split[0]), len(split[0])))
 
 
 def _find_header(lines: Iterator[Line], source: str) -> _Header:

@@ -4,9 +4,9 @@ import json
 import re
 from enum import Enum
 
+from ontobeam.transforms.formats.columns import has_document_columns, is_header
 from ontobeam.transforms.formats.delimited import split_header
 from ontobeam.transforms.formats.pubmed import ROOT_TAGS
-from ontobeam.transforms.formats.rows import has_document_columns
 
 
 class Format(Enum):
@@ -120,7 +120,7 @@ def detect_format(extension: str, head: bytes) -> Format:
         if signature.search(text):
             return found
     # Excel saves tab-separated values as .txt, with the sheet's title above the header.
-    if any(has_document_columns(split_header(line)[0]) for line in text.splitlines()[:5]):
+    if any(is_header(split_header(line)[0]) for line in text.splitlines()[:5]):
         return Format.DELIMITED
     return named or Format.UNKNOWN
 

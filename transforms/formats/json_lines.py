@@ -6,9 +6,10 @@ from typing import IO
 
 from ontobeam.transforms.documents import Record, Skipped
 from ontobeam.transforms.errors import InputError
+from ontobeam.transforms.formats.columns import has_document_columns, wrong_columns
 from ontobeam.transforms.formats.limits import RECORD_TOO_LONG
 from ontobeam.transforms.formats.lines import Line, cut_short, read_lines
-from ontobeam.transforms.formats.rows import has_document_columns, row_records, wrong_columns
+from ontobeam.transforms.formats.rows import row_records
 
 
 def read_json_lines(stream: IO[bytes], source: str) -> Iterator[Record]:

@@ -8,13 +8,13 @@ import pyarrow.parquet as pq
 
 from ontobeam.transforms.documents import Record
 from ontobeam.transforms.errors import InputError
-from ontobeam.transforms.formats.rows import (
+from ontobeam.transforms.formats.columns import (
     TEXT_COLUMNS,
-    column_key,
     header_problem,
-    is_used,
-    row_records,
+    lists_citations,
+    meaning,
 )
+from ontobeam.transforms.formats.rows import numbered_row_records
 from ontobeam.transforms.formats.sources import seekable
 
 _BATCH_ROWS = 64
@@ -34,15 +34,17 @@ def _read_seekable(stream: IO[bytes], source: str) -> Iterator[Record]:
     names = file.schema_arrow.names
     if problem := header_problem(names) or _type_problem(file.schema_arrow):
         raise InputError(f"{source}: {problem}")
-    batches = file.iter_batches(_BATCH_ROWS, columns=[*filter(is_used, names)], use_threads=False)
+    batches = file.iter_batches(_BATCH_ROWS, columns=[*filter(meaning, names)], use_threads=False)
     rows = (row for batch in batches for row in batch.to_pylist())
+    numbered = lists_citations(names)
     for number, row in enumerate(rows, 1):
-        yield from row_records(row.items(), source, f"row {number}")
+        position = number if numbered else None
+        yield from numbered_row_records(row.items(), source, f"row {number}", position)
 
 
 def _type_problem(schema: pa.Schema) -> str | None:
     for field in schema:
         kind = field.type.value_type if pa.types.is_dictionary(field.type) else field.type
-        if column_key(field.name) in TEXT_COLUMNS and kind in _STRING_TYPES:
+        if meaning(field.name) in TEXT_COLUMNS and kind in _STRING_TYPES:
             return None
     return "none of the columns text, title and abstract is of a string type"

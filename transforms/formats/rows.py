@@ -1,4 +1,4 @@
-"""The columns of a plain corpus, and the document in a row, whichever format holds it."""
+"""The document in a row, whichever format holds it."""
 
 import datetime
 import math
@@ -8,10 +8,20 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 from ontobeam.transforms.documents import Document, Record, Skipped, join_text
+from ontobeam.transforms.formats.columns import (
+    ID_COLUMNS,
+    NAMES,
+    TEXT_COLUMNS,
+    column_key,
+    meaning,
+    repeated_column,
+)
+from ontobeam.transforms.formats.identifiers import noted_pmid, plain_doi, positional_id
 from ontobeam.transforms.formats.limits import MAX_DOCUMENT_CHARS, TEXT_TOO_LONG
 
-_ID_COLUMNS = ("doc_id", "id", "pmid")
-TEXT_COLUMNS = ("text", "title", "abstract")
+# How R, a spreadsheet's failed look-up and Scopus write that there is no value.
+_PLACEHOLDERS = ("NA", "#N/A", "[No abstract available]")
+_VERBATIM_COLUMNS = ("doc_id", "id", "text", "title")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -24,53 +34,33 @@ class BadCell(NamedTuple):
         return "#ERROR"
 
 
-def column_key(name: str) -> str:
-    return re.sub(r"[\s-]+", "_", name.strip().lower())
-
-
-def is_used(name: str) -> bool:
-    key = column_key(name)
-    return key in _ID_COLUMNS or key in TEXT_COLUMNS or key in _METADATA
-
-
-def has_document_columns(names: Iterable[str]) -> bool:
-    keys = set(map(column_key, names))
-    return not keys.isdisjoint(_ID_COLUMNS) and not keys.isdisjoint(TEXT_COLUMNS)
-
-
-def header_problem(names: list[str]) -> str | None:
-    """Say why a table with these columns can't be read, if it can't."""
-    if not has_document_columns(names):
-        return wrong_columns(names)
-    if not {"text", "abstract"} & set(map(column_key, names)):
-        return (
-            "the table has titles but no abstract column (PubMed's CSV export has none); "
-            "to annotate the titles alone, rename their column to text"
-        )
-    return _repeated_column(names)
-
-
-def wrong_columns(names: list[str]) -> str:
-    found = ", ".join(repr(name[:30]) for name in names[:12]) + (", ..." if names[12:] else "")
-    return f"needs the columns id or pmid, and text or title and abstract; found {found or 'none'}"
-
-
 def row_records(cells: Iterable[tuple[str, object]], source: str, place: str) -> list[Record]:
     """Return the row's document and a Skipped for each optional value left out, or one Skipped."""
-    used = [(name, value) for name, value in cells if is_used(name)]
-    if problem := _repeated_column(name for name, _ in used):
+    return numbered_row_records(cells, source, place, None)
+
+
+def numbered_row_records(
+    cells: Iterable[tuple[str, object]], source: str, place: str, position: int | None
+) -> list[Record]:
+    """As `row_records`; given a position, a row with a text but no id is named by it."""
+    used = [(name, value) for name, value in cells if meaning(name)]
+    if problem := repeated_column(name for name, _ in used):
         return [Skipped(source, place, problem)]
-    row = {column_key(name): value for name, value in used if not _is_null(value)}
+    row = _by_column({column_key(name): value for name, value in used if not _is_null(value)})
     try:
         doc_id = _doc_id(row)
-        text, title_length = _text(row)
+        text, title_length = _text(row) if doc_id or position else ("", 0)
     except ValueError as error:
         return [Skipped(source, place, str(error))]
+    if not doc_id:
+        if not (position and text.strip()):
+            return [Skipped(source, place, "the record has no id")]
+        doc_id = positional_id(source, position, text)
 
     metadata: dict[str, Any] = {"title_length": title_length}
     skipped = []
     for key, convert in _METADATA.items():
-        if row.get(key, "") in ("", "NA"):  # NA is R's empty cell.
+        if row.get(key, "") == "":
             continue
         try:
             value = convert(row[key])
@@ -82,10 +72,16 @@ def row_records(cells: Iterable[tuple[str, object]], source: str, place: str) ->
     return [Document(doc_id, text, source=source, place=place, **metadata), *skipped]
 
 
-def _repeated_column(names: Iterable[str]) -> str | None:
-    keys = [column_key(name) for name in names if is_used(name)]
-    repeated = next((key for key in keys if keys.count(key) > 1), None)
-    return f"the column {repeated} occurs twice" if repeated else None
+def _by_column(values: Mapping[str, object]) -> dict[str, object]:
+    """Exports that were merged have a column under several names, of which a row fills one."""
+    row = {}
+    for column, others in NAMES.items():
+        given = [values[name] for name in (column, *others) if name in values]
+        if column not in _VERBATIM_COLUMNS:
+            given = ["" if str(value) in _PLACEHOLDERS else value for value in given]
+        if given:
+            row[column] = next((value for value in given if str(value)), "")
+    return row
 
 
 def _is_null(value: object) -> bool:
@@ -94,17 +90,22 @@ def _is_null(value: object) -> bool:
 
 
 def _doc_id(row: Mapping[str, object]) -> str:
-    for key in _ID_COLUMNS:
+    for key in ID_COLUMNS:
         value = row.get(key, "")
+        if key == "extra":
+            value = noted_pmid(value) if isinstance(value, str) else ""
         try:
-            doc_id = (
-                _string(value).strip() if isinstance(value, str | BadCell) else str(_integer(value))
-            )
+            is_text = isinstance(value, str | BadCell)
+            doc_id = _string(value).strip() if is_text else str(_integer(value))
         except ValueError as error:
             raise ValueError(f"{key} {error}") from error
+        if key == "pmid":
+            doc_id = _plain_pmid(doc_id)
+        elif key == "doi":
+            doc_id = plain_doi(doc_id)
         if doc_id:
-            return _plain_pmid(doc_id) if key == "pmid" else doc_id
-    raise ValueError("the record has no id")
+            return doc_id
+    return ""
 
 
 def _plain_pmid(pmid: str) -> str:
@@ -189,7 +190,7 @@ _METADATA: dict[str, Callable[[object], Any]] = {
     "year": _year,
     "pub_date": _label,
     "journal": _label,
-    "doi": _label,
+    "doi": lambda value: plain_doi(_label(value)),
     "language": lambda value: "|".join(_labels(value)),
     "publication_types": _labels,
 }

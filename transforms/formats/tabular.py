@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from ontobeam.transforms.documents import Document, Record, Skipped
 from ontobeam.transforms.errors import InputError
-from ontobeam.transforms.formats.rows import (
-    BadCell,
-    has_document_columns,
+from ontobeam.transforms.formats.columns import (
     header_problem,
-    row_records,
+    is_header,
+    lists_citations,
     wrong_columns,
 )
+from ontobeam.transforms.formats.rows import BadCell, numbered_row_records
 
 _HEADER_WITHIN_ROWS = 50
 _ID_SAMPLE = 20
@@ -31,7 +31,7 @@ def find_header(rows: Iterator[Row], source: str) -> list[str]:
     first_row: list[str] = []
     for row in islice(rows, _HEADER_WITHIN_ROWS):
         names = trimmed(row.cells)
-        if has_document_columns(names):
+        if is_header(names):
             if problem := header_problem(names):
                 raise InputError(f"{source}, {row.place}: {problem}")
             return names
@@ -54,18 +54,26 @@ def trimmed(cells: Sequence[str | BadCell]) -> list[str]:
 
 def _records(names: list[str], rows: Iterable[Row | Skipped], source: str) -> Iterator[Record]:
     header = [name.strip() for name in names]
-    for row in rows:
+    numbered = lists_citations(names)
+    for position, row in enumerate(filter(_has_content, rows), 1):
         if isinstance(row, Skipped):
             yield row
-        elif not (texts := trimmed(row.cells)):
             continue
-        elif len(row.cells) < len(names) or len(texts) > len(names):
+        texts = trimmed(row.cells)
+        if len(row.cells) < len(names) or len(texts) > len(names):
             reason = f"the row has {len(row.cells)} cells and the header {len(names)}"
             yield Skipped(source, row.place, reason)
         elif [text.strip() for text in texts] == header:
             yield Skipped(source, row.place, "the row repeats the header")
         else:
-            yield from row_records(zip(names, row.cells, strict=False), source, row.place)
+            cells = zip(names, row.cells, strict=False)
+            yield from numbered_row_records(
+                cells, source, row.place, position if numbered else None
+            )
+
+
+def _has_content(row: Row | Skipped) -> bool:
+    return isinstance(row, Skipped) or any(str(cell).strip() for cell in row.cells)
 
 
 def _with_whole_ids(records: Iterator[Record]) -> Iterator[Record]:

@@ -40,6 +40,11 @@ def test_rows_come_in_order_also_from_a_compressed_file(read):
     assert (skipped.place, skipped.reason) == ("row 201", "the record has no id")
 
 
+def test_an_export_without_ids_is_read_by_its_own_column_names(read):
+    (document,) = read("a.parquet", parquet([{"Article Title": "A", "Abstract Note": "B"}]))
+    assert (document.doc_id.partition("-")[0], document.text) == ("a.parquet#1", "A B")
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [

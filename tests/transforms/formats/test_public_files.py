@@ -57,6 +57,7 @@ def test_pubmed(shared_data, name, citations, with_abstract, deletions):
         ("corpora/extra-training/nlm-gene.PubTator.gz", 409),
         ("corpora/species/Linnaeus_Train.PubTator.gz", 80),
         ("corpora/species/Linnaeus_Test.PubTator.gz", 20),
+        ("formats/UrinaryIncontinence.csv.gz", 327),
         ("abstracts.jsonl.gz", 17_662),
     ],
 )
@@ -121,7 +122,6 @@ def test_pubmeds_nbib_agrees_with_its_csv_of_the_same_search(shared_data):
     [
         ("formats/pone.0046493.nxml.gz", "JATS"),
         ("formats/pubmed_export.csv.gz", "no abstract column"),
-        ("formats/UrinaryIncontinence.csv.gz", "needs the columns .*pubmedID"),
     ],
 )
 def test_other_formats_are_refused_with_the_cause(shared_data, name, message):
