@@ -51,14 +51,17 @@ class Annotator:
         """The same for many, in batches and in order. Bare texts are numbered from 1."""
         if isinstance(documents, str | Mapping):
             raise UsageError("annotate_all takes several documents; annotate takes one")
-        options = self.plan.options
         numbered = (as_document(each, str(n)) for n, each in enumerate(documents, 1))
-        for batch in batches_of(numbered):
-            if options.given_spans:
-                found = [take_given_spans(document, options.types) for document in batch]
-            else:
-                found = self._recognize(batch)
-            yield from self._link(found, retag=not options.given_spans)
+        if self.plan.options.given_spans:
+            return self.link_spans(numbered)
+        tagged = map(self._recognize, batches_of(numbered))
+        return (document for batch in tagged for document in self._link(batch, retag=True))
+
+    def link_spans(self, documents: Iterable[Document]) -> Iterator[Document]:
+        """Links the spans that the documents carry as `annotations`, and tags nothing."""
+        for batch in batches_of(documents):
+            given = [take_given_spans(document, self.plan.options.types) for document in batch]
+            yield from self._link(given, retag=False)
 
     def link(self, name: str, entity_type: str) -> tuple[Mention, ...]:
         """Links a name with no text around it. A composite gives a mention for each part."""
@@ -69,7 +72,7 @@ class Annotator:
             raise UsageError(f"{name!r} can't be linked: it has no letter or digit")
         text = as_document(name, "1").text
         document = Document("1", text, annotations=(Annotation(0, len(text), entity_type),))
-        return self._link([take_given_spans(document, [entity_type])], retag=False)[0].mentions
+        return next(self.link_spans([document])).mentions
 
     def _link(self, documents: Sequence[Document], retag: bool) -> list[Document]:
         types = self.plan.options.types

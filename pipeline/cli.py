@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from ontobeam.pipeline.commands import annotate, export, index, link, query, train
+from ontobeam.pipeline.commands import annotate, evaluate, export, index, link, query, train
 from ontobeam.pipeline.commands.parsing import Parser, parse_command
 from ontobeam.pipeline.errors import USER_ERRORS
 
@@ -21,7 +21,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=f"ontobeam {version('ontobeam')}")
     commands = parser.add_commands()
-    for command in (annotate, query, export, index, link, train):
+    for command in (annotate, query, export, index, link, train, evaluate):
         command.add_to(commands)
     _log_progress()
     try:

@@ -29,7 +29,9 @@ def read_corpus(file: str) -> list[Document]:
         elif isinstance(record, Document):
             documents.append(record)
     if not any(document.annotations for document in documents):
-        raise InputError(f"{file}: it has no annotations; an annotated corpus is a PubTator file")
+        raise InputError(
+            f"{file}: it has no annotations; an annotated corpus is a PubTator or BioC file"
+        )
     return documents
 
 

@@ -11,12 +11,10 @@ from apache_beam.io.filesystem import BeamIOError
 from apache_beam.io.filesystems import FileSystems
 
 from ontobeam.transforms.errors import OutputError
+from ontobeam.transforms.layout import FORMAT, FORMAT_VERSION, MANIFEST, TABLE_FILE
 from ontobeam.transforms.tables import SCHEMAS
 
-FORMAT_VERSION = 1
-_MANIFEST = "manifest.json"
 STAGING = ".staging-"
-_OUR_FILE = re.compile(r"part-[0-9a-f]{12}-\d+-of-\d+\.parquet")
 
 
 @dataclass(frozen=True)
@@ -34,12 +32,12 @@ class Output:
         return self.staged(table, f"part-{self.run_id}")
 
     def read_manifest(self) -> dict[str, Any] | None:
-        path = FileSystems.join(self.folder, _MANIFEST)
+        path = FileSystems.join(self.folder, MANIFEST)
         if not FileSystems.exists(path):
             return None
         with contextlib.suppress(ValueError), FileSystems.open(path) as stream:
             manifest = json.loads(stream.read())
-            if isinstance(manifest, dict) and manifest.get("format") == "ontobeam-run":
+            if isinstance(manifest, dict) and manifest.get("format") == FORMAT:
                 return manifest
         raise OutputError(f"{path} is not ontobeam's: choose another --output")
 
@@ -50,7 +48,7 @@ class Output:
         if self.read_manifest() and not self.overwrite:
             raise OutputError(f"{self.folder} holds an earlier result: --overwrite replaces it")
         for path in _table_files(self.folder):
-            if not _OUR_FILE.fullmatch(_name(path)):
+            if not TABLE_FILE.fullmatch(_name(path)):
                 raise OutputError(f"{path} is not ontobeam's: move it, or choose another --output")
 
     def commit(self, description: dict[str, Any]) -> None:
@@ -66,18 +64,18 @@ class Output:
             table: sorted(f"{table}/{_name(path)}" for path in new if _table(path) == table)
             for table in SCHEMAS
         }
-        head = {"format": "ontobeam-run", "format_version": FORMAT_VERSION, "run_id": self.run_id}
-        with FileSystems.create(self.staged(_MANIFEST)) as stream:
+        head = {"format": FORMAT, "format_version": FORMAT_VERSION, "run_id": self.run_id}
+        with FileSystems.create(self.staged(MANIFEST)) as stream:
             stream.write(json.dumps(head | description | {"files": files}, indent=2).encode())
         for table in SCHEMAS:
             if not FileSystems.exists(folder := FileSystems.join(self.folder, table)):
                 FileSystems.mkdirs(folder)
         # The old manifest goes first: while there is one, the tables are just its files.
-        manifest_path = FileSystems.join(self.folder, _MANIFEST)
+        manifest_path = FileSystems.join(self.folder, MANIFEST)
         FileSystems.delete([manifest_path, *old] if manifest else old)
         targets = [FileSystems.join(self.folder, _table(path), _name(path)) for path in staged]
         FileSystems.rename(staged, targets)
-        FileSystems.rename([self.staged(_MANIFEST)], [manifest_path])
+        FileSystems.rename([self.staged(MANIFEST)], [manifest_path])
 
     def discard_staging(self) -> None:
         # An object store has no folders, and deletes what lies under a prefix that ends in a slash.

@@ -19,23 +19,19 @@ def add_to(commands: Any) -> None:
         "inputs",
         nargs="+",
         metavar="INPUT",
-        help="a file, folder, glob or URL, compressed or not: PubMed XML, PubTator, plain text, or "
-        "JSON Lines, CSV or Parquet with id or pmid, and text or title and abstract",
+        help="a file, folder, glob or URL, compressed or not: PubMed XML or .nbib, RIS, PubTator, "
+        "BioC, plain text, or JSON Lines, CSV, xlsx or Parquet with id or pmid, and text or title "
+        "and abstract",
     )
     parser.add_argument("--output", required=True, metavar="DIR", help="the folder for the result")
     parser.add_argument("--overwrite", action="store_true", help="replace an earlier result in DIR")
-    parser.add_argument(
-        "--types",
-        action="append",
-        metavar="A,B",
-        help="only these types (default: disease,chemical,gene,species)",
-    )
+    flags.add_types(parser)
     flags.add_linking(parser)
     flags.add_min_score(parser)
     parser.add_argument(
         "--given-spans",
         action="store_true",
-        help="link the spans that the input carries (PubTator), and tag nothing",
+        help="link the spans that the input carries (PubTator, BioC), and tag nothing",
     )
     parser.set_defaults(run=run, beam_flags={})
 
@@ -47,15 +43,7 @@ def run(args: argparse.Namespace) -> None:
 
     if not args.output:
         raise UsageError("--output is empty")
-    options = check_options(
-        args.vocab,
-        args.types,
-        args.profile,
-        args.known_mentions,
-        args.min_score,
-        args.given_spans,
-        args.device,
-    )
+    options = check_options(**flags.run_options(args))
     inputs = find_inputs(args.inputs, exclude=args.output)
 
     # These take seconds to import, which a mistyped path or flag shouldn't wait for.

@@ -1,6 +1,7 @@
 """The flags that several commands share."""
 
 import argparse
+from typing import Any
 
 from ontobeam.ontology.catalog import CATALOG
 
@@ -35,7 +36,7 @@ def add_linking(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="FILE",
-        help="an annotated corpus (PubTator) whose mentions become names of their concepts, "
+        help="an annotated corpus (PubTator, BioC) whose mentions become names of their concepts, "
         "ahead of the vocabulary's own; repeatable",
     )
     parser.add_argument(
@@ -47,6 +48,15 @@ def add_linking(parser: argparse.ArgumentParser) -> None:
     add_device(parser)
 
 
+def add_types(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--types",
+        action="append",
+        metavar="A,B",
+        help="only these types (default: disease,chemical,gene,species)",
+    )
+
+
 def add_min_score(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--min-score",
@@ -55,3 +65,9 @@ def add_min_score(parser: argparse.ArgumentParser) -> None:
         help="leave a mention unlinked below this probability; 0 links everything "
         "(default: the profile's)",
     )
+
+
+def run_options(args: argparse.Namespace) -> dict[str, Any]:
+    """The arguments of `check_options` and `Annotator`, as far as the command has them."""
+    names = ("vocab", "types", "profile", "known_mentions", "min_score", "given_spans", "device")
+    return {name: getattr(args, name) for name in names if name in args}

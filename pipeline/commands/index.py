@@ -15,15 +15,13 @@ def add_to(commands: Any) -> None:
         epilog="Example: ontobeam index --vocab disease=mondo --vocab gene=human-genes",
     )
     flags.add_linking(parser)
-    parser.set_defaults(run=run)
+    parser.set_defaults(run=run, given_spans=True)  # A type needs no tagger to be indexed.
 
 
 def run(args: argparse.Namespace) -> None:
     from ontobeam.pipeline.options import check_options
 
-    options = check_options(
-        args.vocab, None, args.profile, args.known_mentions, given_spans=True, device=args.device
-    )
+    options = check_options(**flags.run_options(args))
 
     from ontobeam.pipeline.indexes import prepare_indexes
 

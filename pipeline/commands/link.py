@@ -36,20 +36,13 @@ def add_to(commands: Any) -> None:
 def run(args: argparse.Namespace) -> None:
     from ontobeam.pipeline.options import check_options
 
-    if not check_options(args.vocab, args.type, args.profile, given_spans=True).sources:
+    options = flags.run_options(args) | {"types": args.type, "given_spans": True}
+    if not check_options(**options).sources:
         raise UsageError(f"{args.type} has no vocabulary: add --vocab {args.type}=SOURCE")
 
     from ontobeam.pipeline.annotator import Annotator
 
-    annotator = Annotator(
-        args.vocab,
-        types=args.type,
-        profile=args.profile,
-        known_mentions=args.known_mentions,
-        min_score=args.min_score,
-        given_spans=True,
-        device=args.device,
-    )
+    annotator = Annotator(**options)
     mentions = [part for name in args.names for part in annotator.link(name, args.type)]
     if args.json:
         print(json.dumps([_as_json(mention) for mention in mentions], indent=2))

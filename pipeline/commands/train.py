@@ -24,7 +24,7 @@ def add_to(commands: Any) -> None:
         "corpora",
         nargs="+",
         metavar="CORPUS",
-        help="a PubTator file, or a folder of them; each teaches only the types that it labels",
+        help="a PubTator or BioC file, or a folder; each file teaches only the types it labels",
     )
     tagger.add_argument(
         "--types",
@@ -64,7 +64,9 @@ def add_to(commands: Any) -> None:
         description="Fits a profile's probabilities and its default --min-score to corpora that "
         "its models were not trained on, and writes a new profile.",
     )
-    calibrate.add_argument("corpora", nargs="+", metavar="CORPUS", help="a PubTator file with ids")
+    calibrate.add_argument(
+        "corpora", nargs="+", metavar="CORPUS", help="a PubTator or BioC file with ids"
+    )
     calibrate.add_argument("--output", required=True, type=Path, metavar="FILE.toml")
     flags.add_linking(calibrate)
     calibrate.set_defaults(run=run, model="calibrate")
@@ -93,7 +95,7 @@ def _add_synonyms(parser: argparse.ArgumentParser, pairs: int) -> None:
         "corpora",
         nargs="*",
         metavar="CORPUS",
-        help="a PubTator file with ids, whose mentions are learnt beside the synonyms",
+        help="a PubTator or BioC file with ids, whose mentions are learnt beside the synonyms",
     )
     flags.add_vocab(parser)
     parser.add_argument(

@@ -1,0 +1,51 @@
+"""`ontobeam evaluate`."""
+
+import argparse
+import json
+from pathlib import Path
+from typing import Any
+
+from ontobeam.pipeline.commands import flags
+from ontobeam.pipeline.errors import UsageError
+
+
+def add_to(commands: Any) -> None:
+    parser = commands.add_parser(
+        "evaluate",
+        help="score a profile on annotated corpora",
+        description="Scores linking from the corpora's own spans, and tagging with linking from "
+        "their raw text. Give the vocabularies that the corpora's ids belong to.",
+        epilog="Example: ontobeam evaluate gold.pubtator --vocab disease=mesh-diseases",
+    )
+    parser.add_argument("gold", nargs="+", metavar="GOLD", help="a PubTator or BioC file")
+    parser.add_argument("--json", action="store_true", help="print JSON in place of the table")
+    parser.add_argument(
+        "--output",
+        type=Path,
+        metavar="DIR",
+        help="a new folder for scores.json, mistakes.csv and reliability.svg",
+    )
+    flags.add_types(parser)
+    flags.add_linking(parser)
+    flags.add_min_score(parser)
+    parser.add_argument("--given-spans", action="store_true", help="score linking alone")
+    parser.set_defaults(run=run)
+
+
+def run(args: argparse.Namespace) -> None:
+    from ontobeam.transforms.inputs import find_inputs
+
+    if args.output and args.output.exists() and any(args.output.iterdir()):
+        raise UsageError(f"{args.output} is not empty: choose another --output")
+    files = find_inputs(args.gold).files
+
+    from ontobeam.pipeline.annotator import Annotator
+    from ontobeam.pipeline.evaluation.reporting import as_table
+    from ontobeam.pipeline.evaluation.running import evaluate, save_evaluation
+    from ontobeam.pipeline.gold import read_corpus
+
+    corpora = [read_corpus(file) for file in files]
+    results, mistakes = evaluate(Annotator(**flags.run_options(args)), corpora)
+    if args.output:
+        save_evaluation(results, mistakes, args.output)
+    print(json.dumps(results, indent=2) if args.json else as_table(results))

@@ -1,0 +1,1 @@
+"""Scores a profile on annotated corpora, through the pipeline's own stages."""

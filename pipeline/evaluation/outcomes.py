@@ -1,0 +1,101 @@
+"""Runs the pipeline on gold documents, and lines up what it found with what they carry."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from tqdm import tqdm
+
+from ontobeam.models.folding import fold
+from ontobeam.ontology.ids import IdResolver
+from ontobeam.ontology.index import open_lexicon
+from ontobeam.pipeline.annotator import Annotator
+from ontobeam.pipeline.gold import gold_mentions
+from ontobeam.transforms.documents import Document
+from ontobeam.transforms.entity_types import type_of_label
+from ontobeam.transforms.mentions import Mention
+
+Spans = dict[tuple[int, int], list[Mention]]  # The parts of the mention at each span.
+
+
+class Link(NamedTuple):
+    """What became of one gold span."""
+
+    gold: frozenset[str]
+    parts: list[Mention]
+
+    @property
+    def firsts(self) -> set[str]:
+        return {part.candidates[0].concept_id for part in self.parts}
+
+    @property
+    def lenient(self) -> bool:
+        return self.firsts <= self.gold
+
+    @property
+    def strict(self) -> bool:
+        return self.firsts == self.gold
+
+    @property
+    def in_candidates(self) -> bool:
+        return all(any(c.concept_id in self.gold for c in part.candidates) for part in self.parts)
+
+    @property
+    def known_name(self) -> bool:
+        return all(part.candidates[0].name == fold(part.query) for part in self.parts)
+
+    @property
+    def score(self) -> float:
+        return min(part.candidates[0].score for part in self.parts)
+
+
+class Outcome(NamedTuple):
+    """One document's results for one type."""
+
+    document: Document
+    gold: dict[tuple[int, int], frozenset[str]]  # Empty where the vocabulary lacks a concept.
+    links: list[Link]  # From the gold spans, for those whose concepts the vocabulary has.
+    found: Spans | None  # From the raw text; None if nothing was tagged.
+
+
+def run_corpora(
+    annotator: Annotator, corpora: Sequence[Sequence[Document]]
+) -> dict[str, list[Outcome]]:
+    """Outcomes by type. Each corpus counts only for the types that it labels."""
+    options, indexes = annotator.plan.options, annotator.plan.indexes
+    resolvers = {kind: IdResolver(open_lexicon(each).alt_ids()) for kind, each in indexes.items()}
+    outcomes = defaultdict(list)
+    for corpus in corpora:
+        labels = {type_of_label(span.label) for each in corpus for span in each.annotations}
+        results = zip(corpus, annotator.link_spans(corpus), _tagged(annotator, corpus), strict=True)
+        for document, linked, tagged in tqdm(results, "Evaluating", len(corpus), mininterval=2):
+            for kind in (kind for kind in options.types if kind in labels):
+                gold = {
+                    (mention.start, mention.end): frozenset(concept_ids)
+                    for mention, concept_ids in gold_mentions(
+                        [document], kind, resolvers.get(kind, IdResolver({}))
+                    )
+                }
+                given = _by_span(linked, kind)
+                links = [Link(ids, given[span]) for span, ids in gold.items() if ids]
+                found = _by_span(tagged, kind) if tagged else None
+                outcomes[kind].append(Outcome(document, gold, links, found))
+    return outcomes
+
+
+def _tagged(annotator: Annotator, corpus: Sequence[Document]) -> Iterator[Document | None]:
+    if annotator.plan.options.given_spans:
+        return (None for _ in corpus)
+    return annotator.annotate_all(corpus)
+
+
+def _by_span(document: Document, entity_type: str) -> Spans:
+    spans: Spans = {}
+    for mention in document.mentions:
+        if mention.entity_type == entity_type:
+            spans.setdefault((mention.start, mention.end), []).append(mention)
+    return spans
+
+
+def overlaps(one: tuple[int, int], other: tuple[int, int]) -> bool:
+    return one[0] < other[1] and other[0] < one[1]
