@@ -42,6 +42,8 @@ def load_tokenizer(folder: str, lower_case: bool | None = None) -> Any:
     then lower-cases their input.
     """
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+    if len(tokenizer) <= len(tokenizer.all_special_ids):  # transformers makes up an empty one.
+        raise ValueError("it has no tokenizer files")
     if lower_case is None and "The" in tokenizer.get_vocab():
         lower_case = False
     if lower_case is None or lower_case == getattr(tokenizer, "do_lower_case", False):

@@ -27,6 +27,8 @@ class Tagger:
                 entity_type: find_head(self._model.config.id2label, label)
                 for entity_type, label in checkpoint.types
             }
+            if len({tuple(head.inside) for head in self._heads.values()}) < len(self._heads):
+                raise ValueError(f"it can't tell {' from '.join(self._heads)}")
         self._max_length = window_length(self._model, self._tokenizer, checkpoint.max_length)
         self._max_tokens = batch_tokens(device)
         self._tokenizing = threading.Lock()  # A fast tokenizer keeps each call's settings.

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 import tempfile
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass
@@ -24,6 +25,9 @@ _MOST_NAMES = 1024
 # Below this a search is exact. hnswlib fails a query if it can't reach as many names as asked.
 _SMALL = 2 * _MOST_NAMES
 _CHUNK = 4096
+_HUGE = 1_000_000
+
+_log = logging.getLogger(__name__)
 
 
 class NameEncoder(Protocol):
@@ -81,6 +85,11 @@ def build_index(
     count = len(lexicon.names)
     if not count:
         raise VocabularyError(f"no name among the {title} has a letter or a digit")
+    if count > _HUGE:
+        _log.warning(
+            "%s %s will take about %.0f GB of memory; SOURCE#ID indexes one branch alone",
+            *(f"{count:,}", title, count * (4 * encoder.dimension + 250) / 1e9),
+        )
     graph = hnswlib.Index("ip", encoder.dimension)
     graph.init_index(count, **_GRAPH_SETTINGS)
     # Adding names in alphabetical order would link the graph's regions poorly.
@@ -127,14 +136,20 @@ class Index:
         small = descriptor.names <= _SMALL
         self._vectors = self.graph.get_items(range(descriptor.names)) if small else None
 
+    @property
+    def _layers(self) -> list["Index"]:
+        return [self.known, self] if self.known else [self]
+
+    def look_up(self, folded: str) -> list[Match]:
+        return [match for layer in self._layers for match in layer.lexicon.look_up(folded)]
+
     def search(self, folded: str, vector: np.ndarray, count: int) -> list[Match]:
         """The nearest `count` distinct concepts, each by its nearest name.
 
         Concepts that have the very name come first, in their order of precedence.
         """
-        layers = [self.known, self] if self.known else [self]
-        exact = [match for layer in layers for match in layer.lexicon.look_up(folded)]
-        near = [match for layer in layers for match in layer.nearest(vector, count)]
+        exact = self.look_up(folded)
+        near = [match for layer in self._layers for match in layer.nearest(vector, count)]
         best: dict[str, Match] = {}
         for match in exact + sorted(near, key=lambda match: -match.similarity):
             best.setdefault(match.concept_id, match)

@@ -52,23 +52,22 @@ def entries_of(sources: Sequence[Sequence[Concept]]) -> Iterator[Entry]:
 def write_lexicon(folder: Path, entries: Iterable[Entry], fold: Callable[[str], str]) -> None:
     """Lists each distinct folded name once, with its concepts in order of precedence.
 
-    A name that means a concept exactly comes before a looser one, then the earlier source before
-    the later, then a preferred name before a synonym.
+    The earlier source comes before the later, and within one, the closer scope before the looser.
     """
     concepts: dict[str, dict] = {}
-    claims: dict[str, list[tuple[bool, int, Scope, str]]] = defaultdict(list)
+    claims: dict[str, list[tuple[int, Scope, str]]] = defaultdict(list)
     previous = None
     for name, concept, source in entries:
         if concept is not previous:
             _merge(concepts, concept, source)
             previous = concept
         if folded := fold(name.text):
-            claims[folded].append((name.scope > Scope.EXACT, source, name.scope, concept.id))
+            claims[folded].append((source, name.scope, concept.id))
     rows = {concept_id: row for row, concept_id in enumerate(sorted(concepts))}
     names, owners, scopes = sorted(claims), [], []
     for folded in names:
         best: dict[int, int] = {}
-        for _, _, scope, concept_id in sorted(claims.pop(folded), key=lambda claim: claim[:3]):
+        for _, scope, concept_id in sorted(claims.pop(folded), key=lambda claim: claim[:2]):
             best.setdefault(rows[concept_id], int(scope))
         owners.append(list(best))
         scopes.append(list(best.values()))

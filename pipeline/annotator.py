@@ -37,7 +37,13 @@ class Annotator:
         device: str = "auto",
     ) -> None:
         options = check_options(
-            vocab, types, profile, known_mentions, min_score, given_spans, device
+            vocab,
+            types=types,
+            profile=profile,
+            known_mentions=known_mentions,
+            min_score=min_score,
+            given_spans=given_spans,
+            device=device,
         )
         self.plan = make_plan(options)
         self._retrieve = Retriever(options.profile.encoder, self.plan.indexes, device)
@@ -51,6 +57,8 @@ class Annotator:
         """The same for many, in batches and in order. Bare texts are numbered from 1."""
         if isinstance(documents, str | Mapping):
             raise UsageError("annotate_all takes several documents; annotate takes one")
+        if hasattr(documents, "columns"):  # Iterating over a table gives its columns, not its rows.
+            raise UsageError('give a table as rows: frame.to_dict("records"), table.to_pylist()')
         numbered = (as_document(each, str(n)) for n, each in enumerate(documents, 1))
         if self.plan.options.given_spans:
             return self.link_spans(numbered)

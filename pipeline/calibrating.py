@@ -8,6 +8,7 @@ from ontobeam.models.profile import save_profile
 from ontobeam.models.training.calibration import Choice, fit_calibration
 from ontobeam.ontology.ids import IdResolver
 from ontobeam.ontology.index import open_lexicon
+from ontobeam.pipeline.commands.flags import run_options
 from ontobeam.pipeline.errors import UsageError
 from ontobeam.pipeline.gold import gold_mentions, read_corpora
 from ontobeam.pipeline.options import check_options
@@ -22,9 +23,8 @@ def calibrate(args: argparse.Namespace) -> None:
     """`ontobeam train calibrate`."""
     if args.output.exists():
         raise UsageError(f"{args.output} exists: choose another --output")
-    options = check_options(
-        args.vocab, None, args.profile, args.known_mentions, given_spans=True, device=args.device
-    )
+    args.output.parent.mkdir(parents=True, exist_ok=True)
+    options = check_options(**run_options(args), given_spans=True)
     corpus = read_corpora(find_inputs(args.corpora).files)
     choices = list(_choices(corpus, make_plan(options)))
     if not choices:

@@ -62,3 +62,9 @@ def _log_progress() -> None:
     # Beam logs a step's traceback before raising the error that `main` reports.
     debugging = bool(os.environ.get("ONTOBEAM_DEBUG"))
     logging.getLogger("apache_beam").setLevel(logging.INFO if debugging else logging.CRITICAL)
+    # What worker processes log is passed to the root logger.
+    logging.getLogger().addFilter(_not_from_a_worker)
+
+
+def _not_from_a_worker(record: logging.LogRecord) -> bool:
+    return "apache_beam" not in record.pathname or bool(os.environ.get("ONTOBEAM_DEBUG"))

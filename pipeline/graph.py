@@ -37,7 +37,15 @@ class Annotate(beam.PTransform):
     ) -> None:
         super().__init__()
         self.plan = make_plan(
-            check_options(vocab, types, profile, known_mentions, min_score, given_spans, device)
+            check_options(
+                vocab,
+                types=types,
+                profile=profile,
+                known_mentions=known_mentions,
+                min_score=min_score,
+                given_spans=given_spans,
+                device=device,
+            )
         )
 
     def expand(self, elements: beam.PCollection) -> beam.PCollection:

@@ -20,6 +20,7 @@ from ontobeam.ontology.sources import Source, fetch_source, read_source
 from ontobeam.pipeline.gold import GoldMention, gold_mentions, read_corpora
 from ontobeam.pipeline.options import Options
 from ontobeam.transforms.documents import Document
+from ontobeam.transforms.entity_types import type_of_label
 
 _log = logging.getLogger(__name__)
 
@@ -32,6 +33,11 @@ def prepare_indexes(options: Options) -> dict[str, IndexDescriptor]:
     encoder = cache(lambda: Encoder(checkpoint, cache_dir(), device))
     fingerprint = encoder_fingerprint(checkpoint)
     corpus = read_corpora(options.known_mentions)
+    labels = Counter(span.label for document in corpus for span in document.annotations)
+    linked = {spec.entity_type for spec in options.sources}
+    for label, count in labels.items():
+        if type_of_label(label) not in linked:
+            _log.info("Known mentions labelled %s: %d skipped, as no type to link", label, count)
     sources = defaultdict(list)
     for spec in options.sources:
         sources[spec.entity_type].append(fetch_source(spec))
@@ -98,6 +104,7 @@ def _known_names(mentions: Sequence[GoldMention]) -> dict[str, tuple[str, ...]]:
     votes: dict[str, Counter[tuple[str, ...]]] = defaultdict(Counter)
     spellings: dict[str, str] = {}
     for mention, concept_ids in mentions:
-        if concept_ids and (folded := fold(mention.query)):
-            votes[spellings.setdefault(folded, mention.query)][concept_ids] += 1
+        for text in dict.fromkeys((mention.query, mention.text)):  # A long form and its short form.
+            if concept_ids and (folded := fold(text)):
+                votes[spellings.setdefault(folded, text)][concept_ids] += 1
     return {text: choices.most_common(1)[0][0] for text, choices in votes.items()}

@@ -29,6 +29,7 @@ class Options:
 
 def check_options(
     vocab: str | Sequence[str] = (),
+    *,
     types: str | Sequence[str] | None = None,
     profile: str | Path = "compact",
     known_mentions: str | Path | Sequence[str | Path] = (),

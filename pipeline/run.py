@@ -19,6 +19,7 @@ from ontobeam.pipeline.options import Options
 from ontobeam.pipeline.plan import make_plan
 from ontobeam.pipeline.runners import run_graph, runner_name
 from ontobeam.transforms.errors import OutputError
+from ontobeam.transforms.formats.sources import without_file_scheme
 from ontobeam.transforms.inputs import Inputs
 from ontobeam.transforms.output import STAGING, Output
 
@@ -27,6 +28,7 @@ def annotate_files(
     inputs: Inputs, options: Options, folder: str, overwrite: bool, beam_options: PipelineOptions
 ) -> dict[str, Any]:
     """Runs the graph, and returns the manifest that it wrote."""
+    folder = without_file_scheme(folder)
     remote = "://" in folder
     output = Output(folder if remote else str(Path(folder).expanduser().absolute()), overwrite)
     FileSystems.set_options(beam_options)

@@ -23,6 +23,7 @@ from ontobeam.ontology.concepts import Scope
 from ontobeam.ontology.ids import IdResolver
 from ontobeam.ontology.index import Index
 from ontobeam.ontology.sources import SourceSpec, fetch_source, parse_vocab_flags, read_source
+from ontobeam.pipeline.commands.flags import run_options
 from ontobeam.pipeline.errors import UsageError
 from ontobeam.pipeline.gold import gold_mentions, read_corpora, read_corpus
 from ontobeam.pipeline.indexes import prepare_indexes
@@ -114,7 +115,7 @@ def synonyms_of(spec: SourceSpec, corpus: Sequence[Document]) -> Synonyms:
 
 def _searches(args: argparse.Namespace, specs: Sequence[SourceSpec]) -> Iterator[Search]:
     """A search for each source alone, since two of them may have one concept under two ids."""
-    options = check_options(args.vocab, None, args.profile, given_spans=True, device=args.device)
+    options = check_options(**run_options(args), given_spans=True)
     encoder = Encoder(options.profile.encoder, cache_dir(), choose_device(args.device))
     for spec in specs:
         descriptor = prepare_indexes(replace(options, sources=(spec,)))[spec.entity_type]

@@ -18,7 +18,8 @@ _MORE_NUMBERS = regex.compile(
     r"(?:(?:/\p{Pd}?\d{1,2})+|(?:, \p{Pd}\d{1,2})*,? (?:and|or) \p{Pd}\d{1,2})(?![\w%]|[.,]\d)"
 )
 _MORE_LETTERS = regex.compile(
-    r"(?:(?:/[A-H])+|(?:, [A-H])*,? (?:and|or) [A-H])(?!\w|\p{Pd}|\. [a-z])"
+    r"(?:(?:/[A-H])+|(?:, [A-H])*,? (?:and|or) [A-H])"
+    r"(?!\w|\p{Pd}|\. [a-z]| (?i:cell|lymphocyte|protein|reactive))"  # "vitamin D and B cells"
 )
 _MAX_PARTS = 8
 _MAX_LENGTH = 200

@@ -95,6 +95,7 @@ def _expand(pattern: str, output: Path | None) -> Inputs:
     else:
         base, matches = _match_glob(pattern, path)
 
+    is_output = base.resolve() == output
     if output and base.resolve().is_relative_to(output):
         output = None  # The input lies in the output folder, so it was asked for by name.
     found = Inputs([], [])
@@ -103,7 +104,7 @@ def _expand(pattern: str, output: Path | None) -> Inputs:
         for file in _walk(match, base, output, visited):
             wanted = (
                 not _is_hidden(file, base)
-                and not _is_earlier_result(file, base, path)
+                and not _is_earlier_result(file, None if is_output else base, path)
                 and _may_hold_documents(file)
             )
             (found.files if wanted else found.ignored).append(str(file))
@@ -147,14 +148,14 @@ def _is_hidden(path: Path, base: Path) -> bool:
     )
 
 
-def _is_earlier_result(file: Path, base: Path, pattern: Path) -> bool:
+def _is_earlier_result(file: Path, named: Path | None, pattern: Path) -> bool:
     """Of another run's tables, `documents` alone is input, and only where it was asked for."""
     table, result = file.parent.name, file.parent.parent
     if table not in _RESULT_TABLES or file.suffix != ".parquet":
         return False
     if not ((result / "manifest.json").is_file() and (result / "mentions").is_dir()):
         return False
-    return table != "documents" or not (base == result or "documents" in pattern.parts[-2:])
+    return table != "documents" or not (named == result or "documents" in pattern.parts[-2:])
 
 
 def _may_hold_documents(file: Path) -> bool:

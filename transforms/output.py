@@ -67,15 +67,24 @@ class Output:
         head = {"format": FORMAT, "format_version": FORMAT_VERSION, "run_id": self.run_id}
         with FileSystems.create(self.staged(MANIFEST)) as stream:
             stream.write(json.dumps(head | description | {"files": files}, indent=2).encode())
-        for table in SCHEMAS:
-            if not FileSystems.exists(folder := FileSystems.join(self.folder, table)):
-                FileSystems.mkdirs(folder)
-        # The old manifest goes first: while there is one, the tables are just its files.
+        self._move_in(staged)
         manifest_path = FileSystems.join(self.folder, MANIFEST)
         FileSystems.delete([manifest_path, *old] if manifest else old)
-        targets = [FileSystems.join(self.folder, _table(path), _name(path)) for path in staged]
-        FileSystems.rename(staged, targets)
         FileSystems.rename([self.staged(MANIFEST)], [manifest_path])
+
+    def _move_in(self, staged: list[str]) -> None:
+        """Puts the new files beside the old ones, so that a failure here costs nothing."""
+        targets = [FileSystems.join(self.folder, _table(path), _name(path)) for path in staged]
+        try:
+            for table in SCHEMAS:
+                if not FileSystems.exists(folder := FileSystems.join(self.folder, table)):
+                    FileSystems.mkdirs(folder)
+            FileSystems.rename(staged, targets)
+        except OSError as error:
+            FileSystems.delete([path for path in targets if FileSystems.exists(path)])
+            causes = getattr(error, "exception_details", None) or {"": error}
+            cause = next(iter(causes.values()))
+            raise OutputError(f"can't move the tables into {self.folder}: {cause}") from error
 
     def discard_staging(self) -> None:
         # An object store has no folders, and deletes what lies under a prefix that ends in a slash.

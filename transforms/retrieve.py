@@ -23,6 +23,7 @@ CANDIDATES = 20
 _CACHED_QUERIES = 10_000
 # Shorter strings are nearer to some name, so the parts must beat the whole by this much.
 _SPLIT_MARGIN = 0.02
+_AGREEMENT = 0.6  # The least cosine between a long form and its short form's concept.
 
 Candidates = tuple[Candidate, ...]
 Found = Mapping[tuple[str, str], Candidates]  # By type and folded query.
@@ -102,20 +103,24 @@ def _best_reading(mention: Mention, index: Index, found: Found) -> list[tuple[st
 def _by_short_form(mention: Mention, index: Index, of_long_form: Candidates) -> Candidates:
     """Where the long form is no name but the short form is, as often for genes, use the latter.
 
-    The concept must be near the long form too, unless the short form is its official symbol.
+    The concept must be near the long form too, or have the short form as its gene symbol. The
+    shortest symbols stand for too much else: CAT is catalase, and a reporter enzyme.
     """
-    if fold(mention.text) == fold(mention.query):
+    short_form = fold(mention.text)
+    if short_form == fold(mention.query):
         return ()
-    ranks = {candidate.concept_id: rank for rank, candidate in enumerate(of_long_form)}
+    near = {each.concept_id: each.similarity for each in of_long_form}
+    is_symbol = mention.entity_type == "gene" and (len(short_form) > 3 or not short_form.isalpha())
     matches = [
         match
-        for match in index.lexicon.look_up(fold(mention.text))
-        if match.concept_id in ranks or (match.preferred and mention.entity_type == "gene")
+        for match in index.look_up(short_form)
+        if near.get(match.concept_id, 0) >= _AGREEMENT or (is_symbol and match.preferred)
     ]
     if not matches:
         return ()
-    best = min(matches, key=lambda match: ranks.get(match.concept_id, CANDIDATES))
-    return (Candidate(*best),)
+    best = max(matches, key=lambda match: near.get(match.concept_id, 0))
+    rivals = (each for each in of_long_form if each.concept_id != best.concept_id)
+    return (Candidate(*best), *rivals)[:CANDIDATES]
 
 
 class _RetrieveFn(beam.DoFn):

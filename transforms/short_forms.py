@@ -5,6 +5,7 @@ holds the short form's characters in order. Theirs takes the shortest such stret
 "sclerosis" of "systemic sclerosis (SS)"; this takes the one whose words' initials fit best.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import pairwise
@@ -17,6 +18,9 @@ _MAX_LENGTH = 12
 _MAX_LONG_FORM = 200
 _FILLERS = frozenset({"a", "an", "and", "by", "for", "in", "of", "on", "or", "s", "the", "to"})
 _FILLERS |= {"with", "type", "like"}
+
+# "hypertension (HR: 1.3)" defines nothing, though the letters are there.
+_STATISTIC = re.compile(r"[aA]?(HR|OR|I?RR)s?|CI|SD|SEM?|IQR|AUC|[SW]?MD|NA|NS")
 
 
 class Bracket(NamedTuple):
@@ -33,7 +37,11 @@ def find_brackets(text: str, title_length: int = 0) -> Iterator[Bracket]:
         for place, word in enumerate(words):
             if place and word.text in _CLOSERS and (short := _short_form(words, place)):
                 letters = "".join(w.text for w in short if w.text.isalnum())
-                long_start = _long_form_start(letters, _words_before(words, place, len(letters)))
+                before = _words_before(words, place, len(letters))
+                remark = words[place + 1 + len(short)].text != _CLOSERS[word.text]
+                if remark and _is_statistic(letters, before):
+                    continue
+                long_start = _long_form_start(letters, before)
                 # "poly(ADP-ribose)" and "SMSP(T)" are names with a bracket in them.
                 if long_start is not None or words[place - 1].end < word.start:
                     yield Bracket(short[0].start, short[-1].end, words[place - 1].end, long_start)
@@ -48,6 +56,11 @@ def _short_form(words: Sequence[Word], opener: int) -> Sequence[Word]:
             short = inside[:count]
             return short if short and _looks_short(short) else ()
     return ()
+
+
+def _is_statistic(letters: str, before: Sequence[Word]) -> bool:
+    initials = "".join(word.text[0] for word in before[-len(letters) :])
+    return bool(_STATISTIC.fullmatch(letters)) and initials.lower() != letters.lower()
 
 
 def _looks_short(words: Sequence[Word]) -> bool:

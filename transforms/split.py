@@ -7,12 +7,20 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import apache_beam as beam
+import regex
 
 from ontobeam.models.words import split_words
 from ontobeam.transforms.composites import find_readings, series_end
 from ontobeam.transforms.documents import Document
 from ontobeam.transforms.mentions import Mention
 from ontobeam.transforms.short_forms import Bracket, find_brackets
+
+# Short forms that are also English words, in the letter case that they have as words.
+_WORDS = {"Am", "An", "As", "At", "Be", "He", "In", "Is", "It", "No", "On", "Or", "To", "We", "All"}
+_WORDS |= {word.lower() for word in _WORDS}
+# After a short form, this makes it part of another name: "PD-1", "HB-EGF".
+_NAME_GOES_ON = regex.compile(r"\p{Pd}[\p{N}\p{Lu}]")
+_MAX_EXPANDED = 200
 
 
 class Definition(NamedTuple):
@@ -35,7 +43,12 @@ def split(document: Document, types: Collection[str], retag: bool = True) -> Doc
     """
     if retag:
         document = replace(document, mentions=tuple(_with_whole_series(document)))
-    occurrences = list(_occurrences(document.text, list(_definitions(document))))
+    tagged = {(mention.start, mention.end) for mention in document.mentions}
+    occurrences = [
+        each
+        for each in _occurrences(document.text, list(_definitions(document)))
+        if _is_use(document.text, each, tagged)
+    ]
     mentions = _retagged(document, occurrences) if retag else document.mentions
     wanted = (mention for mention in mentions if mention.entity_type in types)
     return replace(document, mentions=tuple(_with_query(m, occurrences) for m in wanted))
@@ -88,8 +101,7 @@ def _define(
     start = bracket.long_start
     if start is None:
         # The letters of "acetaminophen (APAP)" don't fit, but the tagger vouches for the pair.
-        vouched = long and short and long.entity_type == short.entity_type
-        if not (long and vouched and short_form.isupper() and len(long.text) > 2 * len(short_form)):
+        if not (long and short and _vouched_for(long, short)):
             return None
         start = long.start
     if long and long.start > start:
@@ -97,6 +109,23 @@ def _define(
     elif long and not find_readings(long.text):
         start = long.start
     return Definition(bracket.start, short_form, text[start : bracket.before], long or short)
+
+
+def _vouched_for(long: Mention, short: Mention) -> bool:
+    """A plural is a class with an example beside it: "autoimmune diseases (AIH)"."""
+    return (
+        long.entity_type == short.entity_type
+        and short.text.isupper()
+        and short.text[0] == long.text[0].upper()
+        and len(long.text) > 2 * len(short.text)
+        and not long.text.endswith("s")
+    )
+
+
+def _is_use(text: str, occurrence: Occurrence, tagged: Collection[tuple[int, int]]) -> bool:
+    """Not the word "As" in a paper on arsenic, unless the tagger took it for a name."""
+    start, end, definition = occurrence
+    return text[start:end] not in _WORDS or start == definition.start or (start, end) in tagged
 
 
 def _occurrences(text: str, definitions: Sequence[Definition]) -> Iterator[Occurrence]:
@@ -126,26 +155,34 @@ def _retagged(document: Document, occurrences: Sequence[Occurrence]) -> list[Men
     defined = {(start, end) for start, end, _ in occurrences}
     kept = [m for m in document.mentions if (m.start, m.end) not in defined]
     tagged = {(m.start, m.end, m.entity_type): m for m in document.mentions}
-    covered = {(place, m.entity_type) for m in kept for place in range(m.start, m.end)}
+    covered = {place for m in kept for place in range(m.start, m.end)}
     for start, end, definition in occurrences:
         if not (model := definition.model):
             continue
-        if not any((place, model.entity_type) in covered for place in range(start, end)):
-            new = replace(model, start=start, end=end, text=document.text[start:end])
-            kept.append(tagged.get((start, end, model.entity_type), new))
+        if own := tagged.get((start, end, model.entity_type)):
+            kept.append(own)
+        elif covered.isdisjoint(range(start, end)) and not _NAME_GOES_ON.match(document.text, end):
+            kept.append(replace(model, start=start, end=end, text=document.text[start:end]))
     return sorted(kept, key=lambda m: (m.start, m.end, m.entity_type))
+
+
+def _same_type(model: Mention | None, mention: Mention) -> bool:
+    return model is not None and model.entity_type == mention.entity_type
 
 
 def _with_query(mention: Mention, occurrences: Sequence[Occurrence]) -> Mention:
     first = bisect_left(occurrences, mention.start, key=lambda each: each.start)
     last = bisect_left(occurrences, mention.end, key=lambda each: each.start)
     query = mention.text
-    for start, end, definition in reversed(occurrences[first:last]):
+    inside = occurrences[first:last] if len(query) <= _MAX_EXPANDED else []
+    for start, end, definition in reversed(inside):
         left, right = query[: start - mention.start], query[end - mention.start :]
         if end > mention.end:
             continue
         if start == definition.start and left:  # "interleukin (IL)-6" needs no second long form.
             query = left.rstrip("([ ") + right.lstrip(")]")
+        elif _NAME_GOES_ON.match(right) and not _same_type(definition.model, mention):
+            continue
         elif definition.long_form.lower() not in mention.text.lower():
             query = left + definition.long_form + right
     query = " ".join(query.split())

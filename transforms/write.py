@@ -4,7 +4,7 @@ import logging
 import time
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict
+from dataclasses import asdict, astuple
 from datetime import UTC, datetime
 from typing import Any
 
@@ -14,7 +14,8 @@ from apache_beam.pvalue import AsDict, AsList, AsSingleton
 from ontobeam.ontology.index import IndexDescriptor, open_lexicon
 from ontobeam.ontology.lexicon import Lexicon
 from ontobeam.transforms.counts import AddCounts, count_document, nest_counts
-from ontobeam.transforms.documents import Document
+from ontobeam.transforms.documents import Document, Skipped
+from ontobeam.transforms.errors import InputError
 from ontobeam.transforms.output import Output
 from ontobeam.transforms.tables import SCHEMAS, document_row, mention_rows
 
@@ -64,6 +65,9 @@ class WriteRun(beam.PTransform):
         commonest = concepts | "Commonest" >> beam.combiners.Top.Of(
             _COMMONEST, key=lambda row: (row["mentions"], row["concept_id"])
         )
+        an_error = skipped | "AnError" >> beam.combiners.Top.Smallest(
+            1, key=lambda each: (each.source, len(each.place), each.place)
+        )
         return (
             counts
             | "AddCounts" >> beam.CombineGlobally(AddCounts())
@@ -71,6 +75,7 @@ class WriteRun(beam.PTransform):
             >> beam.Map(
                 _commit,
                 AsSingleton(commonest, []),
+                AsSingleton(an_error, []),
                 AsList(written),
                 self._output,
                 self._description,
@@ -128,10 +133,14 @@ class _ConceptFn(beam.DoFn):
 def _commit(
     counts: Counter,
     commonest: list[dict[str, Any]],
+    an_error: list[Skipped],
     _written: list[str],  # Taken so that this step waits for the tables.
     output: Output,
     description: dict[str, Any],
 ) -> str:
+    if an_error and not counts[("documents",)]:
+        source, place, reason = astuple(an_error[0])
+        raise InputError(f"no record could be read; {source}, {place}: {reason}")
     results = {
         "finished": datetime.now(UTC).isoformat(timespec="seconds"),
         "counts": nest_counts(counts, description["settings"]["types"]),

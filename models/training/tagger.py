@@ -69,8 +69,11 @@ def _tagged_sentences(
 ) -> Iterator[tuple[list[Word], list[tuple[int, ...]]]]:
     """Each sentence, with a row of tags for each word and a column for each type."""
     for text in texts:
+        waiting, spans = sorted(text.spans, reverse=True), list[Span]()
         for words in split_sentences(text.text, text.title_length):
-            spans = [s for s in text.spans if s.start < words[-1].end and words[0].start < s.end]
+            spans = [span for span in spans if span.end > words[0].start]
+            while waiting and waiting[-1].start < words[-1].end:
+                spans.append(waiting.pop())
             columns = [
                 encode_tags(words, [span for span in spans if span.entity_type == entity_type])
                 if entity_type in text.types

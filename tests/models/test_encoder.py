@@ -38,6 +38,13 @@ def test_the_fingerprint_follows_weights_and_settings(save_cased_bert):
     assert encoder_fingerprint(Checkpoint(folder)) != before
 
 
+def test_a_checkpoint_without_tokenizer_files_is_refused(save_cased_bert, tmp_path, cache):
+    folder, _ = save_cased_bert()
+    (tmp_path / "bert" / "vocab.txt").unlink()
+    with pytest.raises(ModelError, match="no tokenizer files"):
+        Encoder(Checkpoint(folder), cache)
+
+
 def test_damaged_weights_are_an_error_that_names_the_model(save_cased_bert, tmp_path, cache):
     folder, _ = save_cased_bert()
     (tmp_path / "bert" / "pytorch_model.bin").write_bytes(b"not weights")

@@ -54,7 +54,7 @@ def test_who_wins_a_shared_name(tmp_path):
         Concept("preferred", "cold"),
     ]
     index = indexed(tmp_path, first, [Concept("later", "cold")])
-    assert search(index, "cold") == ["preferred", "synonym", "later", "loose"]
+    assert search(index, "cold") == ["preferred", "synonym", "loose", "later"]
 
 
 def test_a_concept_in_two_sources_is_merged(tmp_path):

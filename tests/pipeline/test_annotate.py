@@ -72,6 +72,13 @@ def test_a_bad_record_is_set_aside_and_counted(ontobeam, vocab_flags, write_corp
     )
 
 
+def test_a_folder_that_is_its_own_output_is_read_afresh(ontobeam, vocab_flags, write_corpus):
+    for disease in ("gout", "asthma"):
+        folder = write_corpus(f"Patients had {disease}.").parent
+        assert ontobeam("annotate", folder, "--output", folder, "--overwrite", *vocab_flags)[0] == 0
+        assert [mention["text"] for mention in rows(folder, "mentions")] == [disease]
+
+
 def test_types_and_min_score(ontobeam, vocab_flags, write_corpus, out):
     corpus = write_corpus("Rats with osteoporosis were given aspirin.")
     ontobeam("annotate", corpus, "--output", out, "--types=Disease", "--min-score=0", *vocab_flags)
@@ -100,6 +107,10 @@ def test_only_a_run_that_succeeds_replaces_a_result(ontobeam, vocab_flags, write
     cut.write_bytes(gzip.compress(second.read_bytes())[:-30])
     status, _, message = ontobeam(*command, second, cut, "--overwrite")
     assert (status, str(cut) in message, "Traceback" in message) == (1, True, False)
+    assert "while running" not in message
+    second.with_name("bad.jsonl").write_text('{"id": null, "text": "gout"}\n')
+    status, _, message = ontobeam(*command, second.with_name("bad.jsonl"), "--overwrite")
+    assert (status, "bad.jsonl, line 1: the record has no id" in message) == (1, True)
     assert snapshot(out) == before
 
     assert ontobeam(*command, second, "--overwrite")[0] == 0
@@ -114,6 +125,7 @@ def test_only_a_run_that_succeeds_replaces_a_result(ontobeam, vocab_flags, write
         (["--outptu", "x"], "--outptu"),
         (["--direct_num_workerz=2"], "--direct_num_workerz"),
         (["--runner", "Nonesuch"], "Nonesuch"),
+        (["--runner", "json.JSONDecoder"], "no Beam runner"),
         (["--types", "disease,virus"], "unknown type virus"),
         (["--types", "process"], "no tagger for process"),
         (["--vocab", "desease=mondo"], "unknown type desease"),
@@ -136,7 +148,7 @@ def test_a_mistake_is_named(ontobeam, vocab_flags, out, monkeypatch, flags, name
     assert not any(out.parent.iterdir())
 
 
-@pytest.mark.parametrize("mode", ["in_memory", "multi_threading"])
+@pytest.mark.parametrize("mode", ["in_memory", "multi_threading", "multi_processing"])
 def test_a_model_that_will_not_load(ontobeam, vocab_flags, tmp_path, out, mode):
     (tmp_path / "empty").mkdir()
     (tmp_path / "p.toml").write_text('extends = "compact"\n[reranker]\nmodel = "./empty"')

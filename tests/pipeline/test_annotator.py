@@ -47,6 +47,11 @@ def test_a_symbol_is_not_lost_with_a_long_form_that_is_no_name(annotator):
     assert links(annotator.annotate(text))[-1] == ("CFTR", 0, "CFTR")
 
 
+def test_the_documents_own_definition_beats_the_vocabularys_short_form(annotator):
+    document = annotator.annotate("We studied aortic stenosis (AS). Adults with AS took part.")
+    assert links(document)[-1] == ("AS", 0, None)
+
+
 def test_what_the_vocabulary_lacks_stays_unlinked(annotator):
     mentions = annotator.annotate("Rats with osteoporosis were studied.").mentions
     assert [(m.text, m.status, m.concept_id) for m in mentions] == [
@@ -75,6 +80,7 @@ def test_known_mentions_come_before_the_vocabulary(vocab, write_pubtator):
     known = write_pubtator(
         ("Tumor and podagra", ("Tumor", "Disease", "D5"), ("podagra", "Modifier", "T:D21")),
         ("HBOC or ague", ("HBOC", "Disease", "D2|D3"), ("ague", "Disease", "-1")),
+        ("Zork malady (ZM)", ("ZM", "Disease", "D20")),
     )
     annotator = Annotator(vocab, types="disease", known_mentions=known)
 
@@ -82,8 +88,8 @@ def test_known_mentions_come_before_the_vocabulary(vocab, write_pubtator):
         return [mention.concept_id for mention in annotator.link(name, "disease")]
 
     assert (ids("tumor"), ids("Podagra"), ids("HBOC")) == (["T:D5"], ["T:D21"], ["T:D2", "T:D3"])
-    assert ids("asthma") == ["T:D8"]
-    assert annotator.plan.indexes["disease"].known_counts == {"used": 3, "skipped": 1}
+    assert (ids("ZM"), ids("zork malady"), ids("asthma")) == (["T:D20"], ["T:D20"], ["T:D8"])
+    assert annotator.plan.indexes["disease"].known_counts == {"used": 4, "skipped": 1}
 
 
 def test_the_transform_in_a_users_graph_agrees(annotator, vocab):

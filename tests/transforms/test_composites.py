@@ -24,9 +24,7 @@ def test_the_right_reading_is_proposed(query, reading):
     assert reading in find_readings(query)
 
 
-@pytest.mark.parametrize(
-    "query", ["asthma", "1,2-dichloroethane", "diabetes, type 2", "/"]
-)
+@pytest.mark.parametrize("query", ["asthma", "1,2-dichloroethane", "diabetes, type 2", "/"])
 def test_a_plain_name_has_no_readings(query):
     assert find_readings(query) == ()
 
@@ -54,6 +52,7 @@ def test_without_a_vocabulary_only_a_series_is_split(query, parts):
         ("IL-6", "", " and 10 patients"),
         ("vitamin D", "", " and C-reactive protein"),
         ("hepatitis B", "", " and E. coli"),
+        ("vitamin D", "", " and B cells"),
         ("HER2", "", "/neu"),
         ("CD4", "", "/100 cells"),
     ],

@@ -35,6 +35,19 @@ def test_a_commit_that_was_cut_short_can_be_finished(tmp_path):
     assert len(output.read_manifest()["files"]["mentions"]) == 1
 
 
+def test_a_commit_that_fails_leaves_the_earlier_result(tmp_path):
+    first, second = staged(tmp_path), staged(tmp_path, overwrite=True)
+    first.commit({})
+    (tmp_path / "errors").rmdir()
+    (tmp_path / "errors").write_text("a file in the way")
+    errors = Path(second.table_prefix("errors") + "-00000-of-00001.parquet")
+    errors.parent.mkdir()
+    errors.touch()
+    with pytest.raises(OutputError, match="can't move the tables"):
+        second.commit({})
+    assert contents(tmp_path) == [first.run_id] == [first.read_manifest()["run_id"]]
+
+
 def test_a_result_that_came_meanwhile_is_not_replaced_unasked(tmp_path):
     slow, quick = staged(tmp_path), staged(tmp_path)
     quick.commit({})

@@ -44,6 +44,7 @@ def test_neighbouring_definitions_stay_apart():
     [
         "It was acute. Leukemia (AL) followed.",
         "Patients (n = 40) and controls (12%) were seen in a year (2019).",
+        "It predicted hemorrhage (HR: 1.3) and osteoporosis (OR, 2.1).",
         "(AS) opens the text",
         "An open bracket (AB",
     ],

@@ -49,9 +49,8 @@ def test_a_short_form_inside_a_mention_is_spelled_out():
 
 
 def test_a_definition_inside_a_mention_is_left_out_of_the_query():
-    assert queries("Both <g:interleukin (IL)-6> and <g:IL-8> rose.") == [
-        ("interleukin (IL)-6", "g", "interleukin-6"),
-        ("IL-8", "g", "interleukin-8"),
+    assert queries("Then <g:interleukin (IL)-6> rose.") == [
+        ("interleukin (IL)-6", "g", "interleukin-6")
     ]
 
 
@@ -65,6 +64,21 @@ def test_a_second_definition_takes_over():
 
 def test_the_tagger_vouches_for_a_short_form_whose_letters_do_not_fit():
     assert queries("Given <c:acetaminophen> (<c:APAP>).")[1] == ("APAP", "c", "acetaminophen")
+
+
+def test_an_example_in_brackets_is_no_short_form():
+    assert queries("In <d:autoimmune diseases> (<d:AIH>).")[1] == ("AIH", "d", "AIH")
+    assert queries("In <d:kidney disease> (<d:AKI>).")[1] == ("AKI", "d", "AKI")
+
+
+def test_a_short_form_at_the_start_of_another_name_is_left_alone():
+    found = queries("In <d:Parkinson disease> (PD), <g:PD-1> and PD-L1 rose in PD-like states.")
+    assert found[2:] == [("PD-1", "g", "PD-1"), ("PD", "d", "Parkinson disease")]
+
+
+def test_a_short_form_that_is_a_word_needs_the_taggers_support():
+    found = queries("<c:Arsenic> (As) is toxic. As expected, <c:As> rose.")
+    assert found[1:] == [("As", "c", "Arsenic")] * 2
 
 
 def test_a_series_is_taken_whole():
