@@ -20,7 +20,7 @@ train() {
 python "$here/prepare_corpora.py" "$data" "$work"
 train tagger
 train encoder "${vocab[@]}" --vocab starter
-train reranker "${vocab[@]}"
+train reranker "${vocab[@]}" --base "$work/encoder"
 rm -f "$work/calibrated.toml"
 ontobeam train calibrate "$work/dev" "${vocab[@]}" --output "$work/calibrated.toml"
 echo "Copy min_score and [calibration] into models/profiles/compact.toml:"

@@ -29,7 +29,7 @@ def pack_differences(base: Path, tuned: Path, output: Path) -> None:
             scale = change.abs().amax(dim=1, keepdim=True).clamp(min=1e-12) / 127
             packed[f"steps:{name}"] = (change / scale).round().to(torch.int8)
             packed[f"scale:{name}"] = scale
-    left_out = shutil.ignore_patterns(_WEIGHTS, "README.md", *_VOCABULARY_FILES)
+    left_out = shutil.ignore_patterns(_WEIGHTS, "README.md", "recipe.json", *_VOCABULARY_FILES)
     shutil.copytree(tuned, output, ignore=left_out, dirs_exist_ok=True)
     save_file(packed, output / _DIFFERENCES)
 

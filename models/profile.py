@@ -30,6 +30,7 @@ class Checkpoint:
     lower_case: bool | None = None
     pooling: str | None = None  # For an encoder that is a plain transformers checkpoint.
     types: tuple[tuple[str, str], ...] = ()  # For a tagger: each type, and its label there.
+    min_confidence: float | None = None  # For a tagger: see `Tagger.tag`.
 
 
 @dataclass(frozen=True)
@@ -112,7 +113,7 @@ def _parse(table: dict[str, Any], name: str, folder: Path) -> Profile:
 
 
 def _tagger(table: Any, folder: Path) -> Checkpoint:
-    _check(table, _CHECKPOINT_KEYS | {"types": list | dict}, "[[taggers]]")
+    _check(table, _CHECKPOINT_KEYS | {"types": list | dict, "min_confidence": float}, "[[taggers]]")
     types = table.get("types", [])
     pairs = types.items() if isinstance(types, dict) else zip(types, types, strict=True)
     labels = tuple((str(entity_type).lower(), str(label)) for entity_type, label in pairs)

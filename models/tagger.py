@@ -30,11 +30,16 @@ class Tagger:
             if len({tuple(head.inside) for head in self._heads.values()}) < len(self._heads):
                 raise ValueError(f"it can't tell {' from '.join(self._heads)}")
         self._max_length = window_length(self._model, self._tokenizer, checkpoint.max_length)
+        self._min_confidence = checkpoint.min_confidence or 0.0
         self._max_tokens = batch_tokens(device)
         self._tokenizing = threading.Lock()  # A fast tokenizer keeps each call's settings.
 
     def tag(self, texts: Sequence[tuple[str, int]]) -> list[list[Span]]:
-        """The spans in each text, which comes with the length of its title."""
+        """The spans in each text, which comes with the length of its title.
+
+        A span below the checkpoint's `min_confidence` is kept only if the text has the same name,
+        with the same type, above it.
+        """
         owners, sentences = [], []
         for owner, (text, title_length) in enumerate(texts):
             for sentence in split_sentences(text, title_length):
@@ -48,7 +53,10 @@ class Tagger:
             rows = _stitch(own, [next(results) for _ in own])
             for column, entity_type in enumerate(self._heads):
                 spans[owner] += decode_spans(words, rows[:, column].tolist(), entity_type)
-        return [sorted(each) for each in spans]
+        return [
+            sorted(_confident(text, own, self._min_confidence))
+            for (text, _), own in zip(texts, spans, strict=True)
+        ]
 
     @torch.inference_mode()
     def _run(self, windows: list[Window]) -> list[torch.Tensor]:
@@ -64,6 +72,12 @@ class Tagger:
             sizes = [len(windows[place].pieces) for place in batch]
             results.update(zip(batch, rows.split(sizes), strict=True))
         return [results[place] for place in range(len(windows))]
+
+
+def _confident(text: str, spans: list[Span], least: float) -> list[Span]:
+    names = [(text[span.start : span.end].lower(), span.entity_type) for span in spans]
+    sure = {name for name, span in zip(names, spans, strict=True) if span.score >= least}
+    return [span for name, span in zip(names, spans, strict=True) if name in sure]
 
 
 def _stitch(windows: list[Window], results: list[torch.Tensor]) -> torch.Tensor:

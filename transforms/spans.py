@@ -16,7 +16,9 @@ def tidy_spans(text: str, spans: Iterable[Span]) -> list[Span]:
     for span in sorted(spans, key=lambda span: -span.score):
         for start, end in _balanced(text, span.start, span.end):
             start = end - len(text[start:end].lstrip(_NEVER_FIRST))
-            end = start + len(text[start:end].rstrip(_NEVER_LAST))
+            # A last hyphen is a charge in "Cl-", but half of a compound in "HIV-infected".
+            loose = _NEVER_LAST + ("-‐‑" if text[end : end + 1].isalnum() else "")
+            end = start + len(text[start:end].rstrip(loose))
             if any(character.isalpha() for character in text[start:end]):
                 best.setdefault((start, end), span._replace(start=start, end=end))
     return sorted(best.values())

@@ -31,6 +31,15 @@ def test_all_four_types(tagger):
     ]
 
 
+def test_a_doubtful_span_stays_only_beside_a_sure_one_of_its_name(compact, cache, tagger):
+    text = "Patients had asthma. Asthma? We saw gout."
+    scores = [span.score for span in tagger.tag([(text, 0)])[0]]
+    strict = Tagger(replace(compact.taggers[0], min_confidence=max(scores)), cache)
+    surest = found(tagger, text)[scores.index(max(scores))][0].lower()
+    kept = [each for each in found(tagger, text) if each[0].lower() == surest]
+    assert found(strict, text) == kept != found(tagger, text)
+
+
 def test_a_sentence_longer_than_the_window_is_tagged_whole(tagger):
     text = "we saw patients with asthma in the clinic on that day and " * 120
     assert found(tagger, text) == [("asthma", "disease")] * 120

@@ -15,6 +15,8 @@ from ontobeam.transforms.spans import tidy_spans
         ("<asthma (gout> too)", ["asthma", "gout"]),
         ("<, asthma,> gout", ["asthma"]),
         ("<Bacillus sp.>", ["Bacillus sp."]),
+        ("<HIV->infected", ["HIV"]),
+        ("<Cl-> ions", ["Cl-"]),
         ("a <-> b", []),
     ],
 )
