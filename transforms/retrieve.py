@@ -23,6 +23,9 @@ CANDIDATES = 20
 _CACHED_QUERIES = 10_000
 # Shorter strings are nearer to some name, so the parts must beat the whole by this much.
 _SPLIT_MARGIN = 0.02
+# "skin" is near "skin disease", but in "skin and lung fibrosis" it wants the shared word.
+_BARE_WORD_PENALTY = 0.2
+_NEARLY_A_NAME = 0.95
 _AGREEMENT = 0.6  # The least cosine between a long form and its short form's concept.
 
 Candidates = tuple[Candidate, ...]
@@ -84,6 +87,11 @@ def _best_reading(mention: Mention, index: Index, found: Found) -> list[tuple[st
     def nearness(reading: Sequence[str]) -> float:
         return fmean(candidates(query)[0].similarity for query in reading)
 
+    def penalty(reading: Sequence[str]) -> float:
+        bare = (query for query in reading if " " not in query)
+        unnamed = any(candidates(query)[0].similarity < _NEARLY_A_NAME for query in bare)
+        return _BARE_WORD_PENALTY * unnamed
+
     whole = candidates(mention.query)
     if whole[0].name == fold(mention.query):
         return [(mention.query, whole)]
@@ -94,7 +102,7 @@ def _best_reading(mention: Mention, index: Index, found: Found) -> list[tuple[st
         for reading in mention.readings
         if len({candidates(query)[0].concept_id for query in reading}) > 1
     ]
-    best = max(distinct, key=nearness, default=None)
+    best = max(distinct, key=lambda each: nearness(each) - penalty(each), default=None)
     if best and nearness(best) > min(whole[0].similarity + _SPLIT_MARGIN, 0.999):
         return [(query, candidates(query)) for query in best]
     return [(mention.query, whole)]

@@ -105,7 +105,7 @@ class _DocumentFn(beam.DoFn):
     def process(self, document: Document) -> Iterator[dict[str, Any]]:
         yield document_row(document)
         self._done += 1
-        if time.monotonic() - self._reported_at > _PROGRESS_SECONDS and self._done > 1:
+        if time.monotonic() - self._reported_at > _PROGRESS_SECONDS and self._done % 100 == 0:
             _log.info("Annotated %s documents", f"{self._done:,}")
             self._reported_at = time.monotonic()
 
