@@ -36,7 +36,7 @@ def add_to(commands: Any) -> None:
 def run(args: argparse.Namespace) -> None:
     from ontobeam.pipeline.options import check_options
 
-    options = flags.run_options(args) | {"types": args.type, "given_spans": True}
+    options: dict[str, Any] = flags.run_options(args) | {"types": args.type, "given_spans": True}
     if not check_options(**options).sources:
         raise UsageError(f"{args.type} has no vocabulary: add --vocab {args.type}=SOURCE")
 
