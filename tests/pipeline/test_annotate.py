@@ -79,6 +79,23 @@ def test_a_folder_that_is_its_own_output_is_read_afresh(ontobeam, vocab_flags, w
         assert [mention["text"] for mention in rows(folder, "mentions")] == [disease]
 
 
+def test_a_second_run_is_kept_out_and_a_killed_ones_files_go(
+    ontobeam, vocab_flags, write_corpus, out, monkeypatch
+):
+    command = ["annotate", write_corpus("Patients had gout."), "--output", out, *vocab_flags]
+    (out / ".staging-0123456789ab" / "chunks").mkdir(parents=True)
+    commit, second = Output.commit, []
+
+    def commit_after_another_try(output, description):
+        second.append(ontobeam(*command))
+        commit(output, description)
+
+    monkeypatch.setattr(Output, "commit", commit_after_another_try)
+    assert ontobeam(*command)[0] == 0
+    assert [(status, "another run" in message) for status, _, message in second] == [(1, True)]
+    assert not list(out.glob(".staging*"))
+
+
 def test_types_and_min_score(ontobeam, vocab_flags, write_corpus, out):
     corpus = write_corpus("Rats with osteoporosis were given aspirin.")
     ontobeam("annotate", corpus, "--output", out, "--types=Disease", "--min-score=0", *vocab_flags)
