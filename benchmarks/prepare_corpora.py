@@ -12,12 +12,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-import smart_open
 from public_data import S800, read_s800
 
 from ontobeam.models.words import split_sentences
+from ontobeam.pipeline.gold import read_corpus
 from ontobeam.transforms.documents import Document
-from ontobeam.transforms.formats.pubtator import read_pubtator
 
 # BioRED counts these as mentions of Homo sapiens. The species corpora don't, and nor do we.
 PEOPLE = {"patient", "patients", "inpatient", "inpatients", "outpatient", "outpatients"}
@@ -25,8 +24,7 @@ PEOPLE |= {"man", "men", "woman", "women", "people", "persons", "boy", "boys", "
 
 
 def read(path: Path) -> list[Document]:
-    with smart_open.open(path, "rb") as stream:
-        return [r for r in read_pubtator(stream, str(path)) if isinstance(r, Document)]
+    return read_corpus(str(path))
 
 
 def without_people(document: Document) -> Document:

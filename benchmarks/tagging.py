@@ -6,6 +6,7 @@ from pathlib import Path
 from public_data import S800, TEST_SETS, make_parser, read_s800
 
 from ontobeam.models.profile import load_profile
+from ontobeam.pipeline.evaluation.measures import f_measure
 from ontobeam.pipeline.gold import read_corpus
 from ontobeam.transforms.entity_types import type_of_label
 from ontobeam.transforms.inference import batches_of
@@ -54,14 +55,9 @@ def main() -> None:
                 }
                 for stage in (tagged, final)
             )
-            hits = len(gold & after)
-            figures = [hits / len(after), hits / len(gold), f1(gold, after), f1(gold, before)]
+            figures = [*f_measure([(gold, after)]).values(), f_measure([(gold, before)])["f"]]
             cells = [name, kind, f"{len(gold):,}", *(f"{100 * each:.1f}" for each in figures)]
             print(f"| {' | '.join(cells)} |", flush=True)
-
-
-def f1(gold: set, found: set) -> float:
-    return 2 * len(gold & found) / (len(gold) + len(found))
 
 
 if __name__ == "__main__":

@@ -16,6 +16,8 @@ from ontobeam.transforms.formats.sources import (
     url_scheme,
     without_file_scheme,
 )
+from ontobeam.transforms.layout import MANIFEST
+from ontobeam.transforms.tables import SCHEMAS
 
 _PUBMED_NAME = re.compile(r"(?:pubmed|medline)(?:sample)?(\d\d)n(\d{4,})", re.IGNORECASE)
 _NOTICE_NAME = re.compile(
@@ -33,7 +35,6 @@ _NO_DOCUMENTS = (
     Format.OTHER_JSON,
     Format.UNKNOWN,
 )
-_RESULT_TABLES = ("documents", "mentions", "concepts", "errors")
 
 
 class Inputs(NamedTuple):
@@ -151,9 +152,9 @@ def _is_hidden(path: Path, base: Path) -> bool:
 def _is_earlier_result(file: Path, named: Path | None, pattern: Path) -> bool:
     """Of another run's tables, `documents` alone is input, and only where it was asked for."""
     table, result = file.parent.name, file.parent.parent
-    if table not in _RESULT_TABLES or file.suffix != ".parquet":
+    if table not in SCHEMAS or file.suffix != ".parquet":
         return False
-    if not ((result / "manifest.json").is_file() and (result / "mentions").is_dir()):
+    if not ((result / MANIFEST).is_file() and (result / "mentions").is_dir()):
         return False
     return table != "documents" or not (named == result or "documents" in pattern.parts[-2:])
 

@@ -12,7 +12,7 @@ from ontobeam.models.encoder import Encoder
 from ontobeam.models.errors import ModelError
 from ontobeam.models.loading import loading
 from ontobeam.models.profile import Checkpoint
-from ontobeam.models.training.loop import Recipe, finish, fit
+from ontobeam.models.training.loop import Recipe, finish, fit, turn_off_dropout
 from ontobeam.models.training.synonyms import Pair, Synonyms, mention_pairs, synonym_pairs
 
 _TEMPERATURE = 0.05
@@ -30,9 +30,7 @@ def train_encoder(
     """Each epoch takes every mention, and `pairs` pairs of synonyms from each vocabulary."""
     torch.manual_seed(recipe.seed)
     encoder = Encoder(Checkpoint(recipe.base, pooling=pooling), output, recipe.device)
-    for module in encoder.model.modules():
-        if isinstance(module, torch.nn.Dropout):
-            module.p = 0.0  # Few pairs are seen twice, and on a CPU it takes a fifth of the time.
+    turn_off_dropout(encoder.model)
 
     def make_batches(rng: random.Random) -> list[Any]:
         # Vocabularies never share a batch: two of them may have one concept under two ids.
@@ -84,9 +82,8 @@ def _hard_batches(pairs: list[Pair], size: int, rng: random.Random) -> Iterator[
     def key(pair: Pair) -> tuple[str, str]:
         shared = [word for word in pair.query.split() if counts[word] > 1 and len(word) > 1]
         words = shared or [pair.query]  # Alone, a name sorts beside those that begin like it.
-        return rng.choices(words, [1 / max(1, counts[word]) ** 0.5 for word in words])[
-            0
-        ], pair.query
+        rarity = [1 / max(1, counts[word]) ** 0.5 for word in words]
+        return rng.choices(words, rarity)[0], pair.query
 
     ordered = sorted(pairs, key=key)
     runs = [ordered[start : start + _RUN] for start in range(0, len(ordered), _RUN)]

@@ -88,6 +88,13 @@ def fit(
     model.eval()
 
 
+def turn_off_dropout(model: Any) -> None:
+    """For training on pairs of names: few are seen twice, and dropout is slow on a CPU."""
+    for module in model.modules():
+        if isinstance(module, torch.nn.Dropout):
+            module.p = 0.0
+
+
 def finish(output: Path, recipe: Recipe) -> None:
     """Records the recipe beside the saved model, and drops the checkpoint."""
     (output / "recipe.json").write_text(json.dumps(asdict(recipe), indent=2) + "\n")

@@ -12,7 +12,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from ontobeam.models.errors import ModelError
 from ontobeam.models.loading import load_tokenizer, loading
 from ontobeam.models.reranker import MAX_LENGTH, encode_pairs, pair_logits
-from ontobeam.models.training.loop import Recipe, finish, fit
+from ontobeam.models.training.loop import Recipe, finish, fit, turn_off_dropout
 from ontobeam.models.training.synonyms import Pair, Synonyms, mention_pairs, synonym_pairs
 
 # For each query, the nearest names with their concepts' ids, nearest first.
@@ -37,9 +37,7 @@ def train_reranker(
             recipe.base, num_labels=1, dtype=torch.float32, ignore_mismatched_sizes=True
         ).to(recipe.device)
         tokenizer = load_tokenizer(recipe.base)
-    for module in model.modules():
-        if isinstance(module, torch.nn.Dropout):
-            module.p = 0.0  # Few pairs are seen twice, and on a CPU it takes a fifth of the time.
+    turn_off_dropout(model)
 
     def make_batches(rng: random.Random) -> list[Any]:
         groups: list[list[str]] = []
