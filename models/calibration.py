@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from typing import NamedTuple
 
 
@@ -31,7 +31,7 @@ class Calibration:
     first: float = 1.0
 
     def probabilities(self, ranked: Sequence[Evidence]) -> list[float]:
-        weights = astuple(self)
+        weights = vars(self).values()  # Not astuple, which deep-copies, for every mention.
         logits = [
             sum(weight * value for weight, value in zip(weights, row, strict=True))
             for row in features(ranked)

@@ -92,8 +92,9 @@ def _best_reading(mention: Mention, index: Index, found: Found) -> list[tuple[st
         unnamed = any(candidates(query)[0].similarity < _NEARLY_A_NAME for query in bare)
         return _BARE_WORD_PENALTY * unnamed
 
-    whole = candidates(mention.query)
-    if whole[0].name == fold(mention.query):
+    folded = fold(mention.query)
+    whole = found[mention.entity_type, folded]
+    if whole[0].name == folded:
         return [(mention.query, whole)]
     if symbol := _by_short_form(mention, index, whole):
         return [(mention.text, symbol)]
