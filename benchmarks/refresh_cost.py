@@ -24,8 +24,8 @@ from ontobeam.transforms.corpus.files import FILE_ROWS, DataFile, DataWriter, sc
 from ontobeam.transforms.corpus.launch import Launch
 from ontobeam.transforms.corpus.records import SCHEMA, text_hash
 from ontobeam.transforms.corpus.snapshot import load_snapshot
-from ontobeam.transforms.corpus.store import Store
 from ontobeam.transforms.documents import Document
+from ontobeam.transforms.storage.store import Store
 
 ONTOBEAM = str(Path(sys.executable).with_name("ontobeam"))
 MENTIONS_EACH = 25

@@ -10,8 +10,8 @@ from pathlib import Path
 import duckdb
 from memory import measure
 
-from ontobeam.transforms.layout import FORMAT, FORMAT_VERSION, MANIFEST
-from ontobeam.transforms.tables import SCHEMAS
+from ontobeam.transforms.storage.layout import FORMAT, FORMAT_VERSION, MANIFEST
+from ontobeam.transforms.storage.tables import SCHEMAS
 
 MENTIONS_A_DOCUMENT = 12
 CONCEPTS = 100_000

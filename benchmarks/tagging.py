@@ -10,8 +10,8 @@ from ontobeam.models.profile import load_profile
 from ontobeam.pipeline.evaluation.measures import f_measure
 from ontobeam.pipeline.gold import read_corpus
 from ontobeam.transforms.entity_types import type_of_label
-from ontobeam.transforms.inference import batches_of
 from ontobeam.transforms.recognize import Recognizer
+from ontobeam.transforms.running import batches_of
 from ontobeam.transforms.split import split
 
 TYPES = {

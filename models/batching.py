@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     import torch
 
+Encoded = Mapping[str, Sequence[list[int]]]  # Unpadded input_ids and, perhaps, token_type_ids.
+
 
 def token_batches(lengths: Sequence[int], max_tokens: int) -> list[list[int]]:
     """Groups the items' places by length, each group within `max_tokens` once it is padded."""
@@ -20,7 +22,7 @@ def token_batches(lengths: Sequence[int], max_tokens: int) -> list[list[int]]:
 
 
 def run_in_batches(
-    encoded: Mapping[str, Sequence[list[int]]],
+    encoded: Encoded,
     pad_id: int,
     device: torch.device | str,
     run: Callable[[dict[str, torch.Tensor]], torch.Tensor],

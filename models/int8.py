@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 import tokenizers
 
+from ontobeam.models.batching import Encoded
 from ontobeam.models.checkpoints import cached_folder, fingerprint
 from ontobeam.models.errors import ModelError
 from ontobeam.models.loading import loading
-from ontobeam.models.networks import Encoded, Role
-from ontobeam.models.profile import Checkpoint
+from ontobeam.models.profile import Checkpoint, Role
 from ontobeam.models.quantizing import UnsupportedModel, int8_graph
 from ontobeam.models.runtime import openvino, usable_cores
 

@@ -1,16 +1,13 @@
 """A checkpoint made ready to run, by the backend that suits it and the device."""
 
-from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal, Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
+from ontobeam.models.batching import Encoded
 from ontobeam.models.loading import loading
-from ontobeam.models.profile import Checkpoint
-
-Role = Literal["tagger", "encoder", "reranker"]
-Encoded = Mapping[str, Sequence[list[int]]]  # Unpadded input_ids and, perhaps, token_type_ids.
+from ontobeam.models.profile import Checkpoint, Role
 
 
 class Network(Protocol):

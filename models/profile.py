@@ -4,13 +4,15 @@ import tomllib
 from dataclasses import asdict, dataclass, fields, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import tomli_w
 
 from ontobeam.models.calibration import Calibration
 from ontobeam.models.errors import ModelError
 from ontobeam.models.linking import Linking
+
+Role = Literal["tagger", "encoder", "reranker"]
 
 SHIPPED_PROFILES = ("compact", "biobert")
 BACKENDS = ("int8", "torch")

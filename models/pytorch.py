@@ -9,11 +9,10 @@ import numpy as np
 import torch
 import transformers
 
-from ontobeam.models.batching import batch_tokens, token_batches
+from ontobeam.models.batching import Encoded, batch_tokens, token_batches
 from ontobeam.models.checkpoints import fetch_checkpoint
 from ontobeam.models.loading import load_tokenizer, load_trained, loading
-from ontobeam.models.networks import Encoded, Role
-from ontobeam.models.profile import Checkpoint
+from ontobeam.models.profile import Checkpoint, Role
 
 _log = logging.getLogger(__name__)
 

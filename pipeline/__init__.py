@@ -3,18 +3,20 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+import ontobeam.transforms  # noqa: F401  It keeps the released names of both packages working.
+
 if TYPE_CHECKING:
     from ontobeam.pipeline.annotator import Annotator
     from ontobeam.pipeline.graph import Annotate
-    from ontobeam.transforms.notebook import to_arrow, to_pandas
+    from ontobeam.transforms.documents import to_arrow, to_pandas
 
 __all__ = ["Annotate", "Annotator", "to_arrow", "to_pandas"]
 
 _MODULES = {
     "Annotate": "pipeline.graph",
     "Annotator": "pipeline.annotator",
-    "to_arrow": "transforms.notebook",
-    "to_pandas": "transforms.notebook",
+    "to_arrow": "transforms.documents",
+    "to_pandas": "transforms.documents",
 }
 
 

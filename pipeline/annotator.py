@@ -1,22 +1,17 @@
 """The pipeline's stages in one process, with no runner."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from dataclasses import replace
 from pathlib import Path
 
 from ontobeam.pipeline.elements import Element, as_document
 from ontobeam.pipeline.errors import UsageError
 from ontobeam.pipeline.options import check_options
 from ontobeam.pipeline.plan import make_plan
-from ontobeam.transforms.correct import correct
+from ontobeam.pipeline.stages import Step, steps
 from ontobeam.transforms.documents import Annotation, Document
-from ontobeam.transforms.inference import batches_of
-from ontobeam.transforms.match import Matcher
 from ontobeam.transforms.mentions import Mention
-from ontobeam.transforms.recognize import Recognizer, take_given_spans
-from ontobeam.transforms.rerank import Ranker
-from ontobeam.transforms.retrieve import Retriever
-from ontobeam.transforms.split import split
+from ontobeam.transforms.running import Stage, batches_of
 
 
 class Annotator:
@@ -52,13 +47,11 @@ class Annotator:
             vocab_encoding=vocab_encoding,
         )
         self.plan = make_plan(options)
-        encoder, linking = options.profile.encoder, options.profile.linking
-        self._matching = self.plan.matching()
-        self._retrieve = Retriever(
-            encoder, self.plan.indexes, device, linking, self.plan.contexts()
-        )
-        self._corrections = self.plan.corrections()
-        self._rank = Ranker(options.profile, options.min_score, device)
+        given = replace(self.plan, options=replace(options, given_spans=True))
+        self._on_text, self._on_spans = steps(self.plan), steps(given)
+        self._stages: dict[str, Stage] = {}
+        for step in self._on_spans:  # A model that can't be loaded is an error now.
+            self._stage(step)
 
     def annotate(self, document: Element) -> Document:
         """A text, an (id, text) pair, a plain corpus's row or a Document, with its mentions."""
@@ -71,16 +64,11 @@ class Annotator:
         if hasattr(documents, "columns"):  # Iterating over a table gives its columns, not its rows.
             raise UsageError('give a table as rows: frame.to_dict("records"), table.to_pylist()')
         numbered = (as_document(each, str(n)) for n, each in enumerate(documents, 1))
-        if self.plan.options.given_spans:
-            return self.link_spans(numbered)
-        tagged = (self._match(self._recognize(batch)) for batch in batches_of(numbered))
-        return (document for batch in tagged for document in self._link(batch, retag=True))
+        return self._run(self._on_text, numbered)
 
     def link_spans(self, documents: Iterable[Document]) -> Iterator[Document]:
         """Links the spans that the documents carry as `annotations`, and tags nothing."""
-        for batch in batches_of(documents):
-            given = [take_given_spans(document, self.plan.options.types) for document in batch]
-            yield from self._link(given, retag=False)
+        return self._run(self._on_spans, documents)
 
     def link(self, name: str, entity_type: str) -> tuple[Mention, ...]:
         """Links a name with no text around it. A composite gives a mention for each part."""
@@ -93,17 +81,16 @@ class Annotator:
         document = Document("1", text, annotations=(Annotation(0, len(text), entity_type),))
         return next(self.link_spans([document])).mentions
 
-    def _link(self, documents: Sequence[Document], retag: bool) -> list[Document]:
-        types, linking = self.plan.options.types, self.plan.options.profile.linking
-        retrieved = self._retrieve(
-            [split(each, types, retag, linking, self._matching.alone) for each in documents]
-        )
-        return self._rank([correct(each, self._corrections) for each in retrieved])
+    def _run(self, order: Sequence[Step], documents: Iterable[Document]) -> Iterator[Document]:
+        for batch in batches_of(documents):
+            for step in order:
+                batch = self._stage(step)(batch)
+            yield from batch
 
-    @cached_property
-    def _match(self) -> Matcher:
-        return Matcher(self._matching, self.plan.indexes)
-
-    @cached_property
-    def _recognize(self) -> Recognizer:
-        return Recognizer(self.plan.taggers, self.plan.options.device)
+    def _stage(self, step: Step) -> Stage:
+        """Texts and given spans share the stages that have something to load."""
+        if not step.loads:
+            return step.load()
+        if step.name not in self._stages:
+            self._stages[step.name] = step.load()
+        return self._stages[step.name]

@@ -64,8 +64,10 @@ def _log_progress() -> None:
     debugging = bool(os.environ.get("ONTOBEAM_DEBUG"))
     logging.getLogger("apache_beam").setLevel(logging.INFO if debugging else logging.CRITICAL)
     # What worker processes log is passed to the root logger.
-    logging.getLogger().addFilter(_not_from_a_worker)
+    logging.getLogger().addFilter(_is_for_users)
 
 
-def _not_from_a_worker(record: logging.LogRecord) -> bool:
+def _is_for_users(record: logging.LogRecord) -> bool:
+    if str(record.msg).startswith("apitools not found"):  # Beam, of BigQuery, which we don't use.
+        return False
     return "apache_beam" not in record.pathname or bool(os.environ.get("ONTOBEAM_DEBUG"))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ontobeam.transforms.formats.craft import find_craft, without_split
-from ontobeam.transforms.inputs import find_inputs
+from ontobeam.transforms.formats.inputs import find_inputs
 
 
 def find_corpora(patterns: Sequence[str], split: str = "train") -> list[str]:

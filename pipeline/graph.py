@@ -1,7 +1,6 @@
 """Assembles the stages into a Beam graph."""
 
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,16 +9,10 @@ import apache_beam as beam
 from ontobeam.pipeline.elements import as_document
 from ontobeam.pipeline.options import check_options
 from ontobeam.pipeline.plan import Plan, make_plan
-from ontobeam.transforms.correct import correct
+from ontobeam.pipeline.stages import steps
 from ontobeam.transforms.formats.settings import ReadSettings
-from ontobeam.transforms.indexed import WithIndexes
-from ontobeam.transforms.match import Matcher
-from ontobeam.transforms.output import Output
 from ontobeam.transforms.read import ReadDocuments
-from ontobeam.transforms.recognize import RecognizeMentions, take_given_spans
-from ontobeam.transforms.rerank import RerankCandidates
-from ontobeam.transforms.retrieve import RetrieveCandidates
-from ontobeam.transforms.split import SplitMentions
+from ontobeam.transforms.storage.output import Output
 from ontobeam.transforms.write import WriteRun
 
 
@@ -86,26 +79,13 @@ def add_annotation(
 
 def add_tagging(documents: beam.PCollection, plan: Plan) -> beam.PCollection:
     """The bare spans, which depend on no vocabulary and so can be stored and linked again."""
-    options = plan.options
-    if options.given_spans:
-        return documents | "Recognize" >> beam.Map(take_given_spans, options.types)
-    return documents | "Recognize" >> RecognizeMentions(plan.taggers, options.device)
+    recognize = steps(plan)[0]
+    return documents | recognize.name >> recognize.transform()
 
 
 def add_linking(
     tagged: beam.PCollection, indexes: beam.PCollection, plan: Plan
 ) -> beam.PCollection:
-    options, profile, matching = plan.options, plan.options.profile, plan.matching()
-    if matching:
-        tagged |= "Match" >> WithIndexes(partial(Matcher, matching), indexes)
-    retag = not options.given_spans
-    return (
-        tagged
-        | "Split" >> SplitMentions(options.types, retag, profile.linking, matching.alone)
-        | "Retrieve"
-        >> RetrieveCandidates(
-            profile.encoder, indexes, options.device, profile.linking, plan.contexts()
-        )
-        | "Correct" >> beam.Map(correct, plan.corrections())
-        | "Rerank" >> RerankCandidates(options.profile, options.min_score, options.device)
-    )
+    for step in steps(plan, indexes)[1:]:
+        tagged |= step.name >> step.transform()
+    return tagged

@@ -22,7 +22,7 @@ from ontobeam.ontology.index import (
 from ontobeam.ontology.lexicon import Entry
 from ontobeam.pipeline.gold import GoldMention, gold_mentions
 from ontobeam.transforms.documents import Document
-from ontobeam.transforms.fragments import spoken
+from ontobeam.transforms.text.fragments import spoken
 
 _log = logging.getLogger(__name__)
 

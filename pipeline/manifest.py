@@ -10,7 +10,7 @@ from ontobeam.models.profile import Checkpoint
 from ontobeam.ontology.index import IndexDescriptor
 from ontobeam.pipeline.options import Options
 from ontobeam.pipeline.plan import Plan
-from ontobeam.transforms.inputs import Inputs
+from ontobeam.transforms.formats.inputs import Inputs
 
 
 def describe_run(plan: Plan, inputs: Inputs, runner: str) -> dict[str, Any]:

@@ -10,9 +10,9 @@ from ontobeam.ontology.cache import cache_dir
 from ontobeam.ontology.index import IndexDescriptor, open_lexicon
 from ontobeam.pipeline.indexes import prepare_indexes
 from ontobeam.pipeline.options import Options
-from ontobeam.transforms.artifacts import local_file, local_index
 from ontobeam.transforms.correct import Corrections, collect_corrections
 from ontobeam.transforms.match import Matching
+from ontobeam.transforms.storage.artifacts import local_file, local_index
 
 
 @dataclass(frozen=True)

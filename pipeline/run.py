@@ -18,13 +18,13 @@ from ontobeam.pipeline.graph import add_run
 from ontobeam.pipeline.manifest import describe_run
 from ontobeam.pipeline.options import Options
 from ontobeam.pipeline.plan import Plan, make_plan
-from ontobeam.pipeline.runners import is_local, run_graph, runner_name
-from ontobeam.transforms.artifacts import publish_index, publish_profile
+from ontobeam.pipeline.runners.launch import is_local, run_graph, runner_name
 from ontobeam.transforms.errors import OutputError
+from ontobeam.transforms.formats.inputs import Inputs
 from ontobeam.transforms.formats.settings import ReadSettings
 from ontobeam.transforms.formats.sources import without_file_scheme
-from ontobeam.transforms.inputs import Inputs
-from ontobeam.transforms.output import STAGING, Output
+from ontobeam.transforms.storage.artifacts import publish_index, publish_profile
+from ontobeam.transforms.storage.output import STAGING, Output
 
 
 def annotate_files(

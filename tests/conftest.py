@@ -20,10 +20,12 @@ def shared_data():
 
 @pytest.fixture(scope="session", autouse=True)
 def cache(tmp_path_factory):
-    """Tests leave the user's cache of indexes alone."""
+    """Tests leave the user's cache alone. ONTOBEAM_TEST_MODELS keeps converted models for reuse."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ONTOBEAM_CACHE", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("ONTOBEAM_EUTILS_URL", "unset")  # No test may reach NCBI.
+        if kept := os.environ.get("ONTOBEAM_TEST_MODELS"):
+            Path(os.environ["ONTOBEAM_CACHE"], "models").symlink_to(kept)
         yield Path(os.environ["ONTOBEAM_CACHE"])
 
 

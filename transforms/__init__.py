@@ -1,6 +1,7 @@
 """The stages of the pipeline, each a plain function in a thin Beam transform."""
 
-import logging
+import sys
 
-# Importing Beam without its gcp extra warns of BigQuery, which nothing here uses.
-logging.getLogger().addFilter(lambda record: not str(record.msg).startswith("apitools not found"))
+from ontobeam.transforms.released import ReleasedNames
+
+sys.meta_path.insert(0, ReleasedNames())

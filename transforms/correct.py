@@ -9,8 +9,8 @@ from ontobeam.ontology.ids import IdResolver
 from ontobeam.ontology.lexicon import Lexicon
 from ontobeam.transforms.documents import Document
 from ontobeam.transforms.errors import InputError
+from ontobeam.transforms.linking.overrides import Override
 from ontobeam.transforms.mentions import Candidate, Mention
-from ontobeam.transforms.overrides import Override
 
 
 @dataclass

@@ -1,9 +1,13 @@
-"""What the readers yield: documents, deletions and the records they had to skip."""
+"""Documents and their rows, and what else the readers yield: deletions and skipped records."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, fields
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ontobeam.transforms.mentions import Mention
+from ontobeam.transforms.writers.notebook import marked_html
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -59,23 +63,19 @@ class Document:
     mentions: tuple[Mention, ...] = ()
     sections: tuple[Section, ...] = ()  # In order, where the input has them.
 
-    # The imports are late because notebook.py imports this module.
     def to_arrow(self) -> "pa.Table":
         """Its rows of the `mentions` table."""
-        from ontobeam.transforms.notebook import to_arrow
-
         return to_arrow(self)
 
     def to_pandas(self) -> "pd.DataFrame":
         """The same as a data frame, if pandas is installed."""
-        from ontobeam.transforms.notebook import to_pandas
-
         return to_pandas(self)
 
     def _repr_html_(self) -> str:
-        from ontobeam.transforms.notebook import to_html
-
         return to_html(self)
+
+
+_COLUMNS = [f.name for f in fields(Document) if f.name not in ("place", "annotations", "mentions")]
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,3 +99,61 @@ Record = Document | Deletion | Skipped
 
 def join_text(title: str, abstract: str) -> str:
     return f"{title} {abstract}" if title and abstract else title or abstract
+
+
+def document_row(document: Document) -> dict[str, Any]:
+    row = {column: getattr(document, column) for column in _COLUMNS}
+    return row | {"sections": [section._asdict() for section in document.sections] or None}
+
+
+def mention_rows(document: Document) -> Iterator[dict[str, Any]]:
+    for m in document.mentions:
+        yield {
+            "doc_id": document.doc_id,
+            "start": m.start,
+            "end": m.end,
+            "text": m.text,
+            "fragments": m.fragments and [{"start": a, "end": b} for a, b in m.fragments],
+            "entity_type": m.entity_type,
+            "part": m.part,
+            "query": m.query,
+            "concept_id": m.concept_id,
+            "concept_name": m.concept_name,
+            "score": m.score,
+            "status": m.status,
+            "ner_score": m.ner_score,
+            "candidates": [{"concept_id": c.concept_id, "score": c.score} for c in m.candidates],
+            "candidate_names": [candidate.concept_name for candidate in m.candidates],
+            "section": _section_at(document, m.start),
+            "overridden": m.overridden,
+        }
+
+
+def _section_at(document: Document, offset: int) -> str | None:
+    place = bisect_right(document.sections, offset, key=lambda section: section.start) - 1
+    inside = place >= 0 and offset < document.sections[place].end
+    return document.sections[place].name if inside else None
+
+
+def to_arrow(documents: Document | Iterable[Document]) -> "pa.Table":
+    """The `mentions` table of one document or of many."""
+    from ontobeam.transforms.storage.tables import mentions_table  # Arrow is slow to import.
+
+    def rows(document: Document) -> Iterator[dict[str, Any]]:
+        if not isinstance(document, Document):
+            raise TypeError(f"expected what annotate_all gives, not a {type(document).__name__}")
+        return mention_rows(document)
+
+    several = [documents] if isinstance(documents, Document) else documents
+    return mentions_table(row for document in several for row in rows(document))
+
+
+def to_pandas(documents: Document | Iterable[Document]) -> "pd.DataFrame":
+    """The same as a data frame."""
+    if not find_spec("pandas"):  # Before an iterator is used up.
+        raise ImportError("to_pandas needs pandas: run `pip install pandas`, or use to_arrow")
+    return to_arrow(documents).to_pandas()
+
+
+def to_html(document: Document) -> str:
+    return marked_html(document_row(document) | {"mentions": list(mention_rows(document))})

@@ -13,11 +13,11 @@ from ontobeam.models.folding import fold
 from ontobeam.models.inflection import stem
 from ontobeam.ontology.index import IndexDescriptor, open_lexicon
 from ontobeam.ontology.lexicon import Lexicon
-from ontobeam.transforms.artifacts import local_index
 from ontobeam.transforms.documents import Document
+from ontobeam.transforms.linking.overrides import Override
 from ontobeam.transforms.mentions import Mention
-from ontobeam.transforms.names import NameMatcher, has_capitals
-from ontobeam.transforms.overrides import Override
+from ontobeam.transforms.storage.artifacts import local_index
+from ontobeam.transforms.text.names import NameMatcher, has_capitals
 
 _SHORT = 4
 _SHORTEST_TERM = 7
@@ -46,7 +46,7 @@ class Matching:
 
 @cache
 def _general_words() -> frozenset[str]:
-    lines = files("ontobeam.transforms").joinpath("general_words.txt").read_text().splitlines()
+    lines = files("ontobeam.transforms.text").joinpath("general_words.txt").read_text().splitlines()
     return frozenset(stem(w) for line in lines if not line.startswith("#") for w in line.split())
 
 

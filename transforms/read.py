@@ -26,7 +26,7 @@ from ontobeam.transforms.documents import Deletion, Document, Record, Skipped
 from ontobeam.transforms.formats import read_records
 from ontobeam.transforms.formats.pubmed import read_pubmed
 from ontobeam.transforms.formats.settings import ReadSettings
-from ontobeam.transforms.winners import RecordKey, find_losses
+from ontobeam.transforms.storage.winners import RecordKey, find_losses
 
 _CHUNK_RECORDS = 2000
 _CHUNK_CHARACTERS = 4_000_000

@@ -10,13 +10,13 @@ from ontobeam.models.loading import choose_device
 from ontobeam.models.profile import Checkpoint
 from ontobeam.models.tagger import Tagger
 from ontobeam.ontology.cache import cache_dir
-from ontobeam.transforms.ahead import run_model
-from ontobeam.transforms.artifacts import local_checkpoint
 from ontobeam.transforms.documents import Document
 from ontobeam.transforms.entity_types import type_of_label
-from ontobeam.transforms.fragments import without_gaps
 from ontobeam.transforms.mentions import Mention
-from ontobeam.transforms.spans import tidy_spans
+from ontobeam.transforms.running import run_model
+from ontobeam.transforms.storage.artifacts import local_checkpoint
+from ontobeam.transforms.text.fragments import without_gaps
+from ontobeam.transforms.text.spans import tidy_spans
 
 
 class Recognizer:

@@ -13,12 +13,12 @@ from ontobeam.models.loading import choose_device
 from ontobeam.models.profile import Profile
 from ontobeam.models.reranker import Reranker
 from ontobeam.ontology.cache import cache_dir
-from ontobeam.transforms.ahead import run_model
-from ontobeam.transforms.artifacts import local_checkpoint
-from ontobeam.transforms.caching import BatchCache
 from ontobeam.transforms.documents import Document
-from ontobeam.transforms.evidence import doubts, evidence_for, is_short_form, with_support
+from ontobeam.transforms.linking.caching import BatchCache
+from ontobeam.transforms.linking.evidence import doubts, evidence_for, is_short_form, with_support
 from ontobeam.transforms.mentions import Candidate, Mention
+from ontobeam.transforms.running import run_model
+from ontobeam.transforms.storage.artifacts import local_checkpoint
 
 KEPT_CANDIDATES = 5
 _CACHED_PAIRS = 200_000

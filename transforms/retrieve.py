@@ -15,17 +15,17 @@ from ontobeam.models.loading import choose_device
 from ontobeam.models.profile import Checkpoint
 from ontobeam.ontology.cache import cache_dir
 from ontobeam.ontology.index import Index, IndexDescriptor
-from ontobeam.transforms.artifacts import local_checkpoint, local_index
-from ontobeam.transforms.composites import split_series
 from ontobeam.transforms.documents import Document
-from ontobeam.transforms.fragments import narrow_to_parts
-from ontobeam.transforms.indexed import WithIndexes
+from ontobeam.transforms.linking.readings import Part, best_reading, with_shared_tails
+from ontobeam.transforms.linking.search import Candidates, Catalogue, Searcher
+from ontobeam.transforms.linking.species import DocumentSpecies
 from ontobeam.transforms.mentions import Mention
-from ontobeam.transforms.readings import Part, best_reading, with_shared_tails
-from ontobeam.transforms.respelling import respellings
-from ontobeam.transforms.search import Candidates, Catalogue, Searcher
-from ontobeam.transforms.short_forms import guess_long_form
-from ontobeam.transforms.species import DocumentSpecies
+from ontobeam.transforms.running import WithIndexes
+from ontobeam.transforms.storage.artifacts import local_checkpoint, local_index
+from ontobeam.transforms.text.composites import split_series
+from ontobeam.transforms.text.fragments import narrow_to_parts
+from ontobeam.transforms.text.respelling import respellings
+from ontobeam.transforms.text.short_forms import guess_long_form
 
 CANDIDATES = Linking.candidates
 _MOST_LONG_FORMS = 20  # That are tried for one short form.

@@ -11,11 +11,11 @@ import regex
 
 from ontobeam.models.linking import Linking
 from ontobeam.models.words import split_words
-from ontobeam.transforms.composites import find_readings, series_end
 from ontobeam.transforms.documents import Document
-from ontobeam.transforms.fragments import spoken
 from ontobeam.transforms.mentions import Mention
-from ontobeam.transforms.short_forms import Bracket, find_brackets
+from ontobeam.transforms.text.composites import find_readings, series_end
+from ontobeam.transforms.text.fragments import spoken
+from ontobeam.transforms.text.short_forms import Bracket, find_brackets
 
 # Short forms that are also English words, in the letter case that they have as words.
 _WORDS = {"Am", "An", "As", "At", "Be", "He", "In", "Is", "It", "No", "On", "Or", "To", "We", "All"}

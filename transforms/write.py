@@ -13,12 +13,12 @@ from apache_beam.pvalue import AsDict, AsList, AsSingleton
 
 from ontobeam.ontology.index import IndexDescriptor, open_lexicon
 from ontobeam.ontology.lexicon import Lexicon
-from ontobeam.transforms.artifacts import local_index
-from ontobeam.transforms.counts import AddCounts, count_document, nest_counts
-from ontobeam.transforms.documents import Document, Skipped
+from ontobeam.transforms.documents import Document, Skipped, document_row, mention_rows
 from ontobeam.transforms.errors import InputError
-from ontobeam.transforms.output import Output
-from ontobeam.transforms.tables import SCHEMAS, concept_row, document_row, mention_rows
+from ontobeam.transforms.storage.artifacts import local_index
+from ontobeam.transforms.storage.counts import AddCounts, count_document, nest_counts
+from ontobeam.transforms.storage.output import Output
+from ontobeam.transforms.storage.tables import SCHEMAS, concept_row
 
 _ROW_GROUP_BYTES = 16 << 20
 _COMMONEST = 10

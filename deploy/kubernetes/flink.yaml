@@ -38,7 +38,7 @@ spec:
           - name: flink-main-container
           - name: worker-pool
             image: registry.example.org/ontobeam:flink
-            command: [python, -m, ontobeam.pipeline.worker_pool, "50000"]
+            command: [python, -m, ontobeam.pipeline.runners.worker_pool, "50000"]
             env:
               - name: OMP_NUM_THREADS # Or the models take a thread for each core of the node.
                 value: "4"

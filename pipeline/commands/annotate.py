@@ -44,10 +44,10 @@ def add_to(commands: Any) -> None:
 def run(args: argparse.Namespace) -> None:
     from ontobeam.pipeline.errors import UsageError
     from ontobeam.pipeline.options import check_options
-    from ontobeam.transforms.downloading import describe_missing, download_inputs
-    from ontobeam.transforms.eutils import EUtilities
+    from ontobeam.transforms.formats.inputs import Inputs, find_inputs
     from ontobeam.transforms.formats.pmid_lists import read_pmid_list
-    from ontobeam.transforms.inputs import Inputs, find_inputs
+    from ontobeam.transforms.pubmed.eutils import EUtilities
+    from ontobeam.transforms.pubmed.inputs import describe_missing, download_inputs
 
     if not args.output:
         raise UsageError("--output is empty")
@@ -60,9 +60,9 @@ def run(args: argparse.Namespace) -> None:
 
     # These take seconds to import, which a mistyped path or flag shouldn't wait for.
     from ontobeam.pipeline.run import annotate_files
-    from ontobeam.pipeline.runners import pipeline_options
+    from ontobeam.pipeline.runners.launch import pipeline_options
     from ontobeam.pipeline.summary import summarize
-    from ontobeam.transforms.output import Output
+    from ontobeam.transforms.storage.output import Output
 
     beam_options = pipeline_options(args.beam_flags)
     if (lists or args.query) and "://" not in args.output:  # Not after minutes of fetching.

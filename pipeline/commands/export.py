@@ -39,8 +39,8 @@ def add_to(commands: Any) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ontobeam.pipeline.exporting import export
-    from ontobeam.pipeline.results import open_result
+    from ontobeam.pipeline.results.exporting import export
+    from ontobeam.pipeline.results.views import open_result
 
     with open_result(args.folder, getattr(args, "since", None)) as result:
         report_written(args.output, export(result, args.format, args.output, args.overwrite))

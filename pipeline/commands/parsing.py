@@ -38,7 +38,7 @@ def _parse_with_beam_flags(parser: Parser, argv: Sequence[str]) -> argparse.Name
     """Beam only warns of a flag that it doesn't know, so its flags are parsed here with ours."""
     from apache_beam.options.pipeline_options import PipelineOptions, _BeamArgumentParser
 
-    from ontobeam.pipeline.runner_flags import add_runner_flags
+    from ontobeam.pipeline.runners.flags import add_runner_flags
 
     beam_parser = _BeamArgumentParser(add_help=False, conflict_handler="resolve")
     for options in PipelineOptions.__subclasses__():

@@ -36,8 +36,8 @@ def run(args: argparse.Namespace) -> None:
     if not 1 <= args.max_rows <= _MOST_ROWS:
         raise UsageError(f"--max-rows must be from 1 to {_MOST_ROWS}; --output FILE takes all rows")
 
-    from ontobeam.pipeline.querying import interruptibly, save, select, show
-    from ontobeam.pipeline.results import open_result
+    from ontobeam.pipeline.results.querying import interruptibly, save, select, show
+    from ontobeam.pipeline.results.views import open_result
 
     def answer() -> None:
         rows = select(result, args.sql)

@@ -82,7 +82,7 @@ def run(args: argparse.Namespace) -> None:
     from ontobeam.pipeline.corpus.request import Request, claimed
     from ontobeam.pipeline.corpus.settings import given_flags
     from ontobeam.pipeline.corpus.status import describe_corpus, describe_work
-    from ontobeam.transforms.corpus.store import Store
+    from ontobeam.transforms.storage.store import Store
 
     as_given = ("source", "overrides", "device", "max_files", "files_per_commit", "compact")
     as_given_too = ("keep_days", "accept_baseline", "new_query", "api_key", "beam_flags")

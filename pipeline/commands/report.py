@@ -37,9 +37,9 @@ def run(args: argparse.Namespace) -> None:
     if not 0 <= args.documents <= _MOST_DOCUMENTS:
         raise UsageError(f"--documents must be from 0 to {_MOST_DOCUMENTS}")
 
-    from ontobeam.pipeline.querying import interruptibly
     from ontobeam.pipeline.report.page import write_report
-    from ontobeam.pipeline.results import open_result
+    from ontobeam.pipeline.results.querying import interruptibly
+    from ontobeam.pipeline.results.views import open_result
 
     def write() -> None:
         write_report(result, args.output, args.documents, args.overwrite)

@@ -19,7 +19,7 @@ def add_to(commands: Any) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from ontobeam.pipeline.corpus.status import describe_corpus, describe_run
-    from ontobeam.pipeline.results import find_corpus, local_folder, read_manifest
+    from ontobeam.pipeline.results.views import find_corpus, local_folder, read_manifest
 
     snapshot = find_corpus(args.folder)
     manifest = snapshot.manifest if snapshot else read_manifest(local_folder(args.folder))

@@ -177,9 +177,9 @@ def _at_least(least: float) -> Callable[[str], float]:
 
 def run(args: argparse.Namespace) -> None:
     if args.model == "calibrate":
-        from ontobeam.pipeline.calibrating import calibrate as train
+        from ontobeam.pipeline.training.calibrating import calibrate as train
     elif args.model == "context":
-        from ontobeam.pipeline.contexts import train_context as train
+        from ontobeam.pipeline.training.contexts import train_context as train
     else:
-        from ontobeam.pipeline.training import train
+        from ontobeam.pipeline.training.models import train
     train(args)

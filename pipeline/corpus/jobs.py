@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ontobeam.transforms.corpus.downloads import SourceFile
 from ontobeam.transforms.corpus.files import FILE_ROWS, DataFile
 from ontobeam.transforms.corpus.launch import Launch
 from ontobeam.transforms.corpus.snapshot import Snapshot
+from ontobeam.transforms.pubmed.files import SourceFile
 
 _SUPERSEDED_SHARE = 0.25
 _SMALL_ROWS = FILE_ROWS // 4

@@ -8,7 +8,7 @@ from ontobeam.pipeline.corpus.graph import add_job
 from ontobeam.pipeline.corpus.jobs import Job
 from ontobeam.pipeline.corpus.setup import stored_plan
 from ontobeam.pipeline.errors import RunError
-from ontobeam.pipeline.runners import is_local, run_graph
+from ontobeam.pipeline.runners.launch import is_local, run_graph
 from ontobeam.transforms.corpus.commit import commit, has_committed
 from ontobeam.transforms.corpus.launch import Launch
 from ontobeam.transforms.corpus.snapshot import load_snapshot

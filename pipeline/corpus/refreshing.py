@@ -10,16 +10,16 @@ from typing import Any
 
 from ontobeam.pipeline.corpus import searching, settings, states
 from ontobeam.pipeline.corpus.jobs import Job, due_for_compaction
-from ontobeam.pipeline.corpus.listing import list_source
 from ontobeam.pipeline.corpus.request import Request, what_to_follow
-from ontobeam.pipeline.corpus.sequence import Numbered, name_of, new_files
 from ontobeam.pipeline.corpus.states import State
 from ontobeam.pipeline.errors import UsageError
 from ontobeam.transforms.corpus.files import FILE_ROWS, DataFile
 from ontobeam.transforms.corpus.launch import Kind, Launch, new_run_id, staging_folder
 from ontobeam.transforms.corpus.snapshot import load_snapshot
 from ontobeam.transforms.corpus.vacuum import pending_files
-from ontobeam.transforms.eutils import EUtilities
+from ontobeam.transforms.pubmed.eutils import EUtilities
+from ontobeam.transforms.pubmed.listing import list_source
+from ontobeam.transforms.pubmed.sequence import Numbered, name_of, new_files
 
 _FILES_PER_COMMIT_ON_A_CLUSTER = 25
 # A new year that lacks this many of the corpus's documents is probably still arriving.
@@ -196,7 +196,7 @@ class Refresh:
     def _launch(
         self, kind: Kind, state: State, publish: bool = True, replaces: Sequence[DataFile] = ()
     ) -> Launch:
-        from ontobeam.pipeline.runners import runner_name
+        from ontobeam.pipeline.runners.launch import runner_name
 
         return Launch(
             self._store,
@@ -228,7 +228,7 @@ class Refresh:
 
     @cached_property
     def _files_per_commit(self) -> int:
-        from ontobeam.pipeline.runners import is_local
+        from ontobeam.pipeline.runners.launch import is_local
 
         request = self._request
         usual = 1 if is_local(self._beam) else _FILES_PER_COMMIT_ON_A_CLUSTER
@@ -238,7 +238,7 @@ class Refresh:
     def _beam(self) -> Any:
         from apache_beam.io.filesystems import FileSystems
 
-        from ontobeam.pipeline.runners import pipeline_options
+        from ontobeam.pipeline.runners.launch import pipeline_options
 
         options = pipeline_options(self._request.beam_flags)
         FileSystems.set_options(options)

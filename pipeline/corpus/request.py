@@ -10,12 +10,12 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from ontobeam.ontology.cache import cache_dir
-from ontobeam.pipeline.corpus.listing import full_name
 from ontobeam.pipeline.corpus.states import State
 from ontobeam.pipeline.errors import UsageError
-from ontobeam.transforms.corpus.store import Store
 from ontobeam.transforms.errors import OutputError
-from ontobeam.transforms.layout import MANIFEST
+from ontobeam.transforms.pubmed.listing import full_name
+from ontobeam.transforms.storage.layout import MANIFEST
+from ontobeam.transforms.storage.store import Store
 
 
 @dataclass(frozen=True)

@@ -9,15 +9,15 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from ontobeam.pipeline.results import open_result
-from ontobeam.transforms.corpus.downloads import SourceFile
-from ontobeam.transforms.corpus.store import Store
-from ontobeam.transforms.documents import Document
+from ontobeam.pipeline.results.views import open_result
+from ontobeam.transforms.documents import Document, document_row
 from ontobeam.transforms.errors import InputError
-from ontobeam.transforms.eutils import EUtilities
-from ontobeam.transforms.fetching import fetch_records, search_pmids
 from ontobeam.transforms.formats import read_records
-from ontobeam.transforms.tables import SCHEMAS, document_row
+from ontobeam.transforms.pubmed.eutils import EUtilities
+from ontobeam.transforms.pubmed.files import SourceFile
+from ontobeam.transforms.pubmed.searches import fetch_records, search_pmids
+from ontobeam.transforms.storage.store import Store
+from ontobeam.transforms.storage.tables import SCHEMAS
 
 # PubMed indexes a record some time after dating it, and its days are not UTC's.
 _OVERLAP = timedelta(days=3)

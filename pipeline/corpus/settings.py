@@ -15,7 +15,7 @@ from ontobeam.pipeline.corpus.states import State
 from ontobeam.pipeline.errors import UsageError
 from ontobeam.pipeline.options import type_names
 from ontobeam.transforms.formats.sources import url_scheme
-from ontobeam.transforms.overrides import Override, read_overrides
+from ontobeam.transforms.linking.overrides import Override, read_overrides
 
 _NEEDS = {"types": "rebuild", "profile": "rebuild"}
 _NEEDS |= dict.fromkeys(("vocab", "known_mentions", "min_score"), "relink")

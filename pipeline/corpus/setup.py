@@ -18,10 +18,10 @@ from ontobeam.pipeline.manifest import describe_run
 from ontobeam.pipeline.options import Options, check_options, wanted_types
 from ontobeam.pipeline.plan import Plan
 from ontobeam.pipeline.run import launcher_plan, publish_plan
-from ontobeam.transforms.artifacts import local_checkpoint, local_index
-from ontobeam.transforms.corpus.store import Store
 from ontobeam.transforms.corpus.vacuum import ARTIFACTS
-from ontobeam.transforms.inputs import Inputs
+from ontobeam.transforms.formats.inputs import Inputs
+from ontobeam.transforms.storage.artifacts import local_checkpoint, local_index
+from ontobeam.transforms.storage.store import Store
 
 _DEFAULTS = {"vocab": [DEFAULT_SET], "known_mentions": [], "profile": "compact"}
 _HERE = "corpus:"  # Stands for the corpus's location, so that it can be moved.

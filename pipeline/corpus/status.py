@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 from typing import Any
 
 from ontobeam.pipeline.corpus.jobs import superseded_rows
-from ontobeam.pipeline.corpus.sequence import name_of
 from ontobeam.transforms.corpus.snapshot import Snapshot
+from ontobeam.transforms.pubmed.sequence import name_of
 
 _DONE = {
     "added": "added",

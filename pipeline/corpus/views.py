@@ -9,10 +9,10 @@ import pyarrow.dataset as ds
 
 from ontobeam.transforms.corpus.records import SCHEMA
 from ontobeam.transforms.corpus.snapshot import Snapshot
-from ontobeam.transforms.corpus.store import Store
 from ontobeam.transforms.errors import InputError
-from ontobeam.transforms.layout import DELETED
-from ontobeam.transforms.tables import SCHEMAS
+from ontobeam.transforms.storage.layout import DELETED
+from ontobeam.transforms.storage.store import Store
+from ontobeam.transforms.storage.tables import SCHEMAS
 
 # DuckDB holds in memory the side of a join that it expects to be smaller. With every condition on
 # the side of the ids, that is the one, and the wide rows stream past it.

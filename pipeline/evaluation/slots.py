@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from ontobeam.pipeline.evaluation.measures import f_measure
 from ontobeam.pipeline.evaluation.outcomes import Outcome
 from ontobeam.transforms.entity_types import type_of_label
-from ontobeam.transforms.fragments import Pieces, fuse
+from ontobeam.transforms.text.fragments import Pieces, fuse
 
 _DECAY = 0.65
 

@@ -7,12 +7,12 @@ from importlib.resources import files
 from string import Template
 from typing import Any
 
-from ontobeam.pipeline.destinations import new_file
 from ontobeam.pipeline.report.rows import Row, encode
 from ontobeam.pipeline.report.sample import LARGEST_DOCUMENT, MOST_BYTES, Sample, take_sample
 from ontobeam.pipeline.report.totals import count_concepts, totals
-from ontobeam.pipeline.results import Result
-from ontobeam.transforms.marking import colour_of
+from ontobeam.pipeline.results.destinations import new_file
+from ontobeam.pipeline.results.views import Result
+from ontobeam.transforms.writers.marking import colour_of
 
 _STYLES = ("page.css", "overview.css", "documents.css")
 # They run as one module, in this order.

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from duckdb import DuckDBPyConnection
 
 from ontobeam.pipeline.report.rows import Row, encode, fetch, part_of
-from ontobeam.transforms.marking import lay_out
 from ontobeam.transforms.writers.annotations import Annotated, annotations_of
+from ontobeam.transforms.writers.marking import lay_out
 
 MOST_BYTES = 20_000_000  # For the documents and their concepts.
 LARGEST_DOCUMENT = 4_000_000

@@ -10,7 +10,7 @@ from importlib.util import find_spec
 import yaml
 
 from ontobeam.pipeline.commands.parsing import Parser, parse_command
-from ontobeam.pipeline.runners import pipeline_options
+from ontobeam.pipeline.runners.launch import pipeline_options
 
 
 def parsed(arguments):

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 import pytest
 import torch
 
-from ontobeam.transforms.output import Output
+from ontobeam.transforms.storage.output import Output
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "abstracts.jsonl"
 

@@ -10,7 +10,7 @@ from ontobeam.pipeline import Annotator
 from ontobeam.pipeline.errors import UsageError
 from ontobeam.transforms.match import merge
 from ontobeam.transforms.mentions import Mention
-from ontobeam.transforms.names import NameMatcher
+from ontobeam.transforms.text.names import NameMatcher
 
 NAMES = ["lymph node", "lymph", "nucleus", "β-cell", "Crohn's disease", "IL", "2,4-D"]
 MATCHER = NameMatcher(map(fold, NAMES), ["cns"])

@@ -8,8 +8,8 @@ from apache_beam.testing.util import assert_that, equal_to
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ontobeam.transforms.counts import AddCounts
 from ontobeam.transforms.read import ReadDocuments
+from ontobeam.transforms.storage.counts import AddCounts
 
 
 def pubmed_file(path, citations, deleted=()):

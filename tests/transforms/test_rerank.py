@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 
 from ontobeam.models.calibration import Calibration
-from ontobeam.transforms.caching import BatchCache
 from ontobeam.transforms.documents import Document
+from ontobeam.transforms.linking.caching import BatchCache
 from ontobeam.transforms.mentions import Candidate, Mention
 from ontobeam.transforms.rerank import Ranker, link
 

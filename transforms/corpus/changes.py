@@ -15,7 +15,6 @@ import apache_beam as beam
 import pyarrow as pa
 from apache_beam.pvalue import TaggedOutput
 
-from ontobeam.transforms.corpus.downloads import SourceFile, read_checked
 from ontobeam.transforms.corpus.files import fetch_rows, pack, unpack
 from ontobeam.transforms.corpus.latest import ScanKeys, by_bucket, last_of_each, pack_ids, split_by
 from ontobeam.transforms.corpus.launch import Launch
@@ -30,8 +29,9 @@ from ontobeam.transforms.corpus.records import (
     reused_row,
     text_hash,
 )
-from ontobeam.transforms.corpus.store import Store
 from ontobeam.transforms.documents import Deletion, Document, Skipped
+from ontobeam.transforms.pubmed.files import SourceFile, read_checked
+from ontobeam.transforms.storage.store import Store
 
 _CHUNK_RECORDS = 2000
 # Of one id's records, the greatest by these wins, as with `winners.RecordKey`.

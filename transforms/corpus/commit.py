@@ -22,9 +22,9 @@ from ontobeam.transforms.corpus.snapshot import (
 from ontobeam.transforms.corpus.vacuum import pending_files, retire, vacuum
 from ontobeam.transforms.documents import Skipped
 from ontobeam.transforms.errors import OutputError
-from ontobeam.transforms.layout import CORPUS_FORMAT, CORPUS_FORMAT_VERSION
 from ontobeam.transforms.mentions import Status
-from ontobeam.transforms.tables import SCHEMAS
+from ontobeam.transforms.storage.layout import CORPUS_FORMAT, CORPUS_FORMAT_VERSION
+from ontobeam.transforms.storage.tables import SCHEMAS
 
 _TOTALS = ("documents", "superseded_records", "deleted_records")
 

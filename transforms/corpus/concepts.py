@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ontobeam.ontology.index import IndexDescriptor, open_lexicon
-from ontobeam.transforms.artifacts import local_index
-from ontobeam.transforms.tables import SCHEMAS, concept_row
+from ontobeam.transforms.storage.artifacts import local_index
+from ontobeam.transforms.storage.tables import SCHEMAS, concept_row
 
 _SCHEMA = SCHEMAS["concepts"].append(pa.field("mentions", pa.int64()))
 _COMMONEST = 10

@@ -11,8 +11,8 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from ontobeam.transforms.corpus.records import SCHEMA, Row
-from ontobeam.transforms.corpus.store import Store
 from ontobeam.transforms.errors import InputError
+from ontobeam.transforms.storage.store import Store
 
 RECORDS = "records"
 FILE_ROWS = 32_768

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ontobeam.transforms.corpus.files import pack, scan_keys, unpack
-from ontobeam.transforms.corpus.store import Store
+from ontobeam.transforms.storage.store import Store
 
 _BUCKETS = 64
 

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from ontobeam.transforms.corpus.files import DataFile
 from ontobeam.transforms.corpus.snapshot import label
-from ontobeam.transforms.corpus.store import Store
+from ontobeam.transforms.storage.store import Store
 
 Kind = Literal["refresh", "relink", "rebuild", "baseline", "compact", "settings"]
 

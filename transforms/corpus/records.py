@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from ontobeam.transforms.documents import Document, Section
+from ontobeam.transforms.documents import Document, Section, document_row, mention_rows
 from ontobeam.transforms.mentions import Mention
-from ontobeam.transforms.tables import SCHEMAS, document_row, mention_rows
+from ontobeam.transforms.storage.tables import SCHEMAS
 
 Row = dict[str, Any]
 

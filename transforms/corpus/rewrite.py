@@ -20,7 +20,7 @@ from ontobeam.transforms.corpus.files import (
 )
 from ontobeam.transforms.corpus.latest import ScanKeys, last_of_each, pack_ids, split_by
 from ontobeam.transforms.corpus.records import deletion_row, stored_revision
-from ontobeam.transforms.corpus.store import Store
+from ontobeam.transforms.storage.store import Store
 
 _SHARE_ROWS = 2048  # Of a file, for one worker to annotate.
 

@@ -21,9 +21,9 @@ from deltalake.transaction import AddAction, RemoveAction
 
 from ontobeam.transforms.corpus.files import RECORDS, DataFile
 from ontobeam.transforms.corpus.records import SCHEMA
-from ontobeam.transforms.corpus.store import Store
 from ontobeam.transforms.errors import InputError, OutputError
-from ontobeam.transforms.layout import CORPUS_FORMAT, CORPUS_FORMAT_VERSION, check_format
+from ontobeam.transforms.storage.layout import CORPUS_FORMAT, CORPUS_FORMAT_VERSION, check_format
+from ontobeam.transforms.storage.store import Store
 
 # The log keeps an application's transaction numbers for good, unlike the notes on its commits.
 _STEP, _RUN = "ontobeam.step", "ontobeam.run"

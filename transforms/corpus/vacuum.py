@@ -9,8 +9,8 @@ from typing import Any
 
 from ontobeam.transforms.corpus.files import DataFile
 from ontobeam.transforms.corpus.snapshot import Snapshot, manifest_name
-from ontobeam.transforms.corpus.store import Store
-from ontobeam.transforms.layout import CORPUS_FOLDERS
+from ontobeam.transforms.storage.layout import CORPUS_FOLDERS
+from ontobeam.transforms.storage.store import Store
 
 ARTIFACTS = "artifacts"
 _LABELLED = re.compile(r"\w+/(\d{6,})-([0-9a-f]{12})\b")

@@ -12,8 +12,8 @@ from ontobeam.transforms.corpus.commit import commit
 from ontobeam.transforms.corpus.files import FILE_ROWS, DataWriter
 from ontobeam.transforms.corpus.launch import Launch
 from ontobeam.transforms.corpus.records import Row, count_row
-from ontobeam.transforms.corpus.store import Store
-from ontobeam.transforms.counts import AddCounts
+from ontobeam.transforms.storage.counts import AddCounts
+from ontobeam.transforms.storage.store import Store
 from ontobeam.transforms.write import Progress
 
 

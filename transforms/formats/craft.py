@@ -14,7 +14,7 @@ from defusedxml.ElementTree import fromstring
 from ontobeam.transforms.documents import Annotation, DiscontinuousAnnotation, Document
 from ontobeam.transforms.errors import InputError
 from ontobeam.transforms.formats.limits import MAX_RECORD_SIZE
-from ontobeam.transforms.fragments import fuse
+from ontobeam.transforms.text.fragments import fuse
 
 SPLITS = ("train", "dev", "test")
 

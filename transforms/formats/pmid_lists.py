@@ -12,7 +12,7 @@ from ontobeam.transforms.formats.columns import column_key, meaning
 from ontobeam.transforms.formats.delimited import DELIMITERS, allow_long_cells
 from ontobeam.transforms.formats.detection import Format
 from ontobeam.transforms.formats.lines import read_lines
-from ontobeam.transforms.formats.reading import opened
+from ontobeam.transforms.formats.records import opened
 from ontobeam.transforms.formats.rows import plain_pmid
 from ontobeam.transforms.formats.settings import DEFAULTS, ReadSettings
 from ontobeam.transforms.formats.tabular import HEADER_WITHIN_ROWS, Row, trimmed

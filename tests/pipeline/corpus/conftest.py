@@ -6,7 +6,7 @@ from functools import cache
 import pytest
 
 from ontobeam.models import int8
-from ontobeam.pipeline.results import open_result
+from ontobeam.pipeline.results.views import open_result
 from ontobeam.transforms.recognize import Recognizer
 from ontobeam.transforms.retrieve import Retriever
 

@@ -11,9 +11,9 @@ from deltalake import DeltaTable
 
 import ontobeam.pipeline.corpus.launching  # noqa: F401
 from ontobeam.pipeline.cli import main
-from ontobeam.pipeline.results import find_corpus, open_result
-from ontobeam.transforms import artifacts
+from ontobeam.pipeline.results.views import find_corpus, open_result
 from ontobeam.transforms.corpus import commit, files
+from ontobeam.transforms.storage import artifacts
 
 POINTS = [
     (artifacts, "_upload", "after"),

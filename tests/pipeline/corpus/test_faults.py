@@ -15,7 +15,7 @@ from ontobeam.pipeline.corpus import launching
 from ontobeam.pipeline.corpus.refreshing import Refresh
 from ontobeam.pipeline.corpus.request import Request, claimed
 from ontobeam.transforms.corpus import commit
-from ontobeam.transforms.corpus.store import Store
+from ontobeam.transforms.storage.store import Store
 
 
 @pytest.fixture

@@ -1,7 +1,8 @@
 import pytest
 
-from ontobeam.transforms.corpus import snapshot, store
+from ontobeam.transforms.corpus import snapshot
 from ontobeam.transforms.errors import OutputError
+from ontobeam.transforms.storage import store
 from tests.minio_server import empty_bucket
 
 

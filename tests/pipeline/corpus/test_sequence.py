@@ -1,8 +1,8 @@
 import pytest
 
-from ontobeam.pipeline.corpus.listing import list_source
-from ontobeam.pipeline.corpus.sequence import new_files
 from ontobeam.transforms.errors import InputError
+from ontobeam.transforms.pubmed.listing import list_source
+from ontobeam.transforms.pubmed.sequence import new_files
 
 TAKEN = {"year": 2026, "first": 1, "last": 2}
 

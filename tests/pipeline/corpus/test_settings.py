@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from ontobeam.models import profile
-from ontobeam.pipeline.results import open_result
+from ontobeam.pipeline.results.views import open_result
 
 HEADER = "type,text,action,concept_id\n"
 

@@ -6,10 +6,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from ontobeam.transforms.documents import Document
-from ontobeam.transforms.layout import FORMAT, FORMAT_VERSION, MANIFEST
+from ontobeam.transforms.documents import Document, document_row, mention_rows
 from ontobeam.transforms.mentions import Candidate, Mention
-from ontobeam.transforms.tables import SCHEMAS, document_row, mention_rows
+from ontobeam.transforms.storage.layout import FORMAT, FORMAT_VERSION, MANIFEST
+from ontobeam.transforms.storage.tables import SCHEMAS
 
 CONCEPTS = {
     "MESH:D002945": ("Cisplatin", []),

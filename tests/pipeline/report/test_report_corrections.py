@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 
-from ontobeam.transforms.overrides import COLUMNS, Override, read_overrides
+from ontobeam.transforms.linking.overrides import COLUMNS, Override, read_overrides
 
 
 def press(page, name, place=0):

@@ -8,7 +8,7 @@ import pytest
 
 from ontobeam.transforms.documents import Document
 from ontobeam.transforms.formats import read_records
-from ontobeam.transforms.tables import SCHEMAS
+from ontobeam.transforms.storage.tables import SCHEMAS
 
 FILE_FORMATS = ["pubtator", "bioc-json", "bioc-xml", "jsonl", "csv"]
 

@@ -6,7 +6,7 @@ import sys
 import pyarrow.parquet as pq
 import pytest
 
-from ontobeam.pipeline.results import open_result
+from ontobeam.pipeline.results.views import open_result
 from ontobeam.transforms.errors import InputError
 
 
@@ -99,7 +99,7 @@ def test_no_extension_can_be_installed(out, tmp_path):
 
 def test_reading_a_result_needs_neither_beam_nor_torch():
     code = (
-        "import sys, ontobeam.pipeline.exporting, ontobeam.pipeline.querying;"
+        "import sys, ontobeam.pipeline.results.exporting, ontobeam.pipeline.results.querying;"
         "print({'apache_beam', 'torch'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

@@ -9,9 +9,9 @@ from xml.sax.saxutils import escape
 import openpyxl
 import pytest
 
-from ontobeam.transforms.eutils import EUtilities
-from ontobeam.transforms.fetching import fetch_records
 from ontobeam.transforms.formats import read_records
+from ontobeam.transforms.pubmed.eutils import EUtilities
+from ontobeam.transforms.pubmed.searches import fetch_records
 from tests.eutils_server import eutils  # noqa: F401
 
 PAPERS = [

@@ -4,7 +4,7 @@ import pytest
 
 from ontobeam.pipeline.corpora import find_corpora
 from ontobeam.pipeline.gold import read_corpora
-from ontobeam.pipeline.labelling import labelled_texts
+from ontobeam.pipeline.training.labelling import labelled_texts
 from ontobeam.transforms.errors import InputError
 
 TEXT = "On β cells\n\nWe saw cell growth and division."

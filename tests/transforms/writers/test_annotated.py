@@ -14,12 +14,13 @@ from ontobeam.transforms.documents import (
     DiscontinuousAnnotation,
     Document,
     Section,
+    document_row,
     join_text,
+    mention_rows,
 )
 from ontobeam.transforms.errors import OutputError
 from ontobeam.transforms.formats import read_records
 from ontobeam.transforms.mentions import Mention
-from ontobeam.transforms.tables import document_row, mention_rows
 from ontobeam.transforms.writers.bioc import write_bioc_json, write_bioc_xml
 from ontobeam.transforms.writers.pubtator import write_pubtator
 

@@ -1,0 +1,1 @@
+"""Reads a run or a refreshed corpus: `query` and `export`."""

@@ -1,0 +1,123 @@
+"""Writes a result in another format, in a fixed order and in bounded memory."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
+from pathlib import Path
+from typing import IO, Any
+
+import pyarrow as pa
+import smart_open
+
+from ontobeam.pipeline.results.destinations import new_file, new_folder
+from ontobeam.pipeline.results.saving import batches, save_csv, save_parquet
+from ontobeam.pipeline.results.views import Result
+from ontobeam.transforms.errors import InputError
+from ontobeam.transforms.storage.layout import DELETED, FORMAT, FORMAT_VERSION, MANIFEST
+from ontobeam.transforms.storage.tables import DELETED_SCHEMA, SCHEMAS
+from ontobeam.transforms.writers.annotations import Annotated
+from ontobeam.transforms.writers.bioc import write_bioc_json, write_bioc_xml
+from ontobeam.transforms.writers.json_lines import write_json_lines
+from ontobeam.transforms.writers.pubtator import write_pubtator
+
+_WRITERS = {
+    "pubtator": write_pubtator,
+    "bioc-json": write_bioc_json,
+    "bioc-xml": write_bioc_xml,
+    "jsonl": write_json_lines,
+}
+_ORDER = {
+    "mentions": 'doc_id, start, "end", entity_type, fragments, part',
+    "documents": "doc_id",
+    "concepts": "concept_id, entity_type",
+    "errors": "source, place, reason",
+    DELETED: "doc_id",
+}
+_OF_A_CORPUS = ["run_id", "commit", "ontobeam_version", "runner", "inputs", "ignored_files"]
+_OF_A_CORPUS += ["settings", "models", "vocabularies", "finished", "counts", "commonest_concepts"]
+# Each document, then its mentions. A sort spills to disk, which gathering them with list()
+# doesn't, and a join would repeat the text for each mention.
+_DOCUMENTS_AND_MENTIONS = """
+    FROM (FROM documents UNION ALL BY NAME FROM mentions)
+    ORDER BY doc_id, start NULLS FIRST, "end", entity_type, fragments, part
+"""
+# Left to itself, a sort takes nearly all of memory_limit, and then has no room to spill.
+_LIMITS = "SET memory_limit = '2GB'; SET operator_memory_limit = '500MB'; SET threads = 2"
+_BATCH_ROWS = 1024
+_ROW_GROUP_ROWS = {"documents": 4096, "mentions": 131_072, "concepts": 16_384, "errors": 131_072}
+_ROW_GROUP_ROWS[DELETED] = 131_072
+
+
+def export(result: Result, format_name: str, output: str, overwrite: bool) -> Counter[str]:
+    """Returns a count of each thing that the format made it change or leave out."""
+    result.sql.execute(_LIMITS)
+    if format_name == "parquet":
+        with new_folder(output, result.folder, overwrite) as folder:
+            _write_tables(result, folder)
+        return Counter()
+    with new_file(output, result.folder, overwrite) as path, smart_open.open(path, "wb") as stream:
+        if format_name == "csv":
+            changes = _write_mentions(result, stream)
+        else:
+            changes = _WRITERS[format_name](_annotated(result), stream)
+    if result.since is not None and (deleted := _count(result, DELETED)):
+        changes["Deleted documents, which only --format parquet lists"] = deleted
+    return changes
+
+
+def _count(result: Result, view: str) -> int:
+    return result.sql.view(view).count("*").fetchall()[0][0]
+
+
+def _annotated(result: Result) -> Iterator[Annotated]:
+    of_document = result.sql.view("documents").columns
+    of_mention = [name for name in result.sql.view("mentions").columns if name != "doc_id"]
+    in_order = batches(result.sql.sql(_DOCUMENTS_AND_MENTIONS), _BATCH_ROWS)
+    rows = (row for batch in in_order for row in batch.to_pylist())
+    for doc_id, (document, *rest) in groupby(rows, itemgetter("doc_id")):
+        if document["start"] is not None or (rest and rest[0]["start"] is None):
+            raise InputError(f"{result.folder} is damaged: {doc_id!r} is not once in documents/")
+        mentions = [{name: row[name] for name in of_mention} for row in rest]
+        yield {name: document[name] for name in of_document} | {"mentions": mentions}
+
+
+def _write_mentions(result: Result, stream: IO[bytes]) -> Counter[str]:
+    changes = save_csv(result.sql.view("mentions").order(_ORDER["mentions"]), stream)
+    without = result.sql.sql("SELECT count(*) FROM documents ANTI JOIN mentions USING (doc_id)")
+    changes["Documents with no mention, and so no row"] = without.fetchall()[0][0]
+    return +changes
+
+
+def _write_tables(result: Result, folder: Path) -> None:
+    name = f"part-{result.manifest['run_id']}-00000-of-00001.parquet"
+    schemas = SCHEMAS if result.since is None else SCHEMAS | {DELETED: DELETED_SCHEMA}
+    for table, ours in schemas.items():
+        rows = batches(result.sql.view(table).order(_ORDER[table]), _ROW_GROUP_ROWS[table])
+        # DuckDB forgets which columns are required. Those that a later release added are kept.
+        fields = (ours.field(f.name) if f.name in ours.names else f for f in rows.schema)
+        (folder / table).mkdir()
+        save_parquet(rows.cast(pa.schema(fields)), folder / table / name)
+    files = {table: [f"{table}/{name}"] for table in schemas}
+    (folder / MANIFEST).write_text(json.dumps(_manifest(result) | {"files": files}, indent=2))
+
+
+def _manifest(result: Result) -> dict[str, Any]:
+    """A corpus's becomes a run's, which says what commit it holds."""
+    if result.manifest["format"] == FORMAT:
+        return result.manifest
+    manifest = {"format": FORMAT, "format_version": FORMAT_VERSION, "since": result.since}
+    manifest |= {name: result.manifest[name] for name in _OF_A_CORPUS}
+    if result.since is None:
+        return manifest
+    by_status = "SELECT entity_type, status, count(*) FROM mentions GROUP BY ALL"
+    found = {(kind, status): n for kind, status, n in result.sql.sql(by_status).fetchall()}
+    counts = {view: _count(result, view) for view in ("documents", "concepts", "errors")}
+    mentions = {
+        kind: {status: found.get((kind, status), 0) for status in statuses}
+        for kind, statuses in result.manifest["counts"]["mentions"].items()
+    }
+    lost = {"superseded_records": 0, "deleted_records": _count(result, DELETED)}
+    counted = result.manifest["counts"] | counts | lost | {"mentions": mentions}
+    return manifest | {"counts": counted, "commonest_concepts": []}

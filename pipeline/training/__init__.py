@@ -1,0 +1,1 @@
+"""`train`: turns corpora and vocabularies into models and profiles."""

@@ -1,0 +1,93 @@
+import pytest
+
+from ontobeam.pipeline import Annotator
+from ontobeam.transforms.documents import Annotation, DiscontinuousAnnotation, Document
+from ontobeam.transforms.errors import InputError
+from ontobeam.transforms.linking.overrides import Override, read_overrides
+
+HEADER = "type,text,action,concept_id,match_case\n"
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(text):
+        (tmp_path / "fixes.csv").write_text(text, encoding="utf-8", newline="")
+        return tmp_path / "fixes.csv"
+
+    return write
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        HEADER + "disease,AS,link,D1,yes\ngene,'-cat,forbid,,\n",
+        "\ufeffMy fixes\r\n\r\n Type ; Text ;Action;Concept ID;Match case;Note\r\n"
+        "Disease; AS ;LINK;D1;TRUE;why\r\n;;;;\r\ngene;-cat;Forbid\r\n",
+        "text\tentity_type\tconcept_id\tmatch_case\taction\n"
+        "AS\tdisease\tD1\t1\n-cat\tgene\t\tno\tforbid",
+    ],
+)
+def test_a_table_is_read_however_it_was_saved(write, text):
+    assert read_overrides(write(text)) == (
+        Override("disease", "AS", "link", "D1", True),
+        Override("gene", "-cat", "forbid"),
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("a,b\n", "no header"),
+        ("type,text,case\n", "line 1: unknown column case"),
+        (HEADER + "\ndisease,AS,link,,\n", "line 3: a link needs a concept_id"),
+        (HEADER + "disease,AS,drop,,\n", "line 2: the action is link or forbid"),
+        (HEADER + "disease,AS,forbid,,maybe\n", "line 2: match_case is yes or no"),
+        (HEADER + "disease,a,b,forbid,,no\n", "line 2: more cells than columns"),
+        (HEADER + 'disease,"AS,forbid,,\n', "line 2: unexpected end"),
+        (HEADER + "disease,AS,link,D99,\n", "line 2: no disease vocabulary of this run has the id"),
+        (HEADER + "disease,AS,link,D8,\ndisease,as,forbid,,\n", "line 3: 'as' is both"),
+    ],
+)
+def test_a_bad_table_is_refused_with_its_line(write, vocab, text, message):
+    with pytest.raises(InputError, match=message):
+        Annotator(vocab, overrides=write(text))
+
+
+def test_each_kind_of_correction_is_applied_and_marked(write, vocab):
+    rules = (
+        "disease,wheeze,link,D8,\n"
+        "disease,Gout,forbid,,yes\n"
+        "disease,ovarian cancer,forbid,T:D3,\n"
+        "disease,HBOC,link,D2,\ndisease,HBOC,link,D3,\n"
+    )
+    annotator = Annotator(vocab, overrides=write(HEADER + rules))
+
+    def rows(name):
+        return [(m.concept_id, m.overridden) for m in annotator.link(name, "disease")]
+
+    assert rows("WHEEZE") == [("T:D8", True)]
+    assert rows("asthma") == [("T:D8", False)]
+    assert rows("Gout") == [(None, True)]
+    assert not rows("gout")[0][1]
+    assert rows("hboc") == [("T:D2", True), ("T:D3", True)]
+    breast, ovarian = annotator.link("breast and ovarian cancer", "disease")
+    assert (breast.concept_id, breast.overridden) == ("T:D2", False)
+    assert ovarian.overridden
+    assert "T:D3" not in [each.concept_id for each in ovarian.candidates]
+
+
+def test_a_rule_for_a_long_form_reaches_its_short_form(write, vocab):
+    annotator = Annotator(vocab, overrides=write(HEADER + "disease,Angelman syndrome,,D8,\n"))
+    document = annotator.annotate("Angelman syndrome (AS) is rare. Patients with AS were seen.")
+    assert [m.concept_id for m in document.mentions] == ["T:D8"] * 3
+
+
+def test_two_mentions_on_one_span_stay_two(write, vocab):
+    text = "breast and lung cancer"
+    spans = (
+        Annotation(0, 22, "disease"),
+        DiscontinuousAnnotation(0, 22, "disease", (), ((0, 6), (16, 22))),
+    )
+    annotator = Annotator(vocab, given_spans=True, overrides=write(HEADER + "disease,gout,forbid"))
+    mentions = annotator.annotate(Document("1", text, annotations=spans)).mentions
+    assert [(m.part, m.concept_id) for m in mentions] == [(0, "T:D2"), (1, "T:D5"), (0, "T:D2")]

@@ -1,0 +1,1 @@
+"""What Retrieve, Correct and Rerank know of a mention's candidates."""

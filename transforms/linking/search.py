@@ -1,0 +1,114 @@
+"""Finds a query's candidates in an index, with all that is known of them outside any document."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache, partial
+from math import log
+
+import numpy as np
+
+from ontobeam.models.context import NEIGHBOURS, Context, Cosines
+from ontobeam.models.encoder import Encoder
+from ontobeam.models.folding import fold
+from ontobeam.ontology.index import Index
+from ontobeam.ontology.lexicon import Match
+from ontobeam.transforms.linking.caching import BatchCache
+from ontobeam.transforms.mentions import Candidate
+
+Candidates = tuple[Candidate, ...]
+
+_CACHED_QUERIES = 20_000
+_CACHED_TEXTS = 20_000
+_ORTHOLOGS = 60  # Further candidates to choose a species from.
+
+
+class Catalogue:
+    """An index whose matches come as candidates."""
+
+    def __init__(self, index: Index) -> None:
+        self.index = index
+        self._outline = lru_cache(maxsize=100_000)(index.lexicon.outline)
+        self.several_species = index.lexicon.taxon_count() > 1
+        self._known = index.known.lexicon.concepts_by_name() if index.known else {}
+        self._familiar = Counter(concept_id for own in self._known.values() for concept_id in own)
+
+    def look_up(self, folded: str) -> Candidates:
+        return tuple(map(self._candidate, self.index.look_up(folded)))
+
+    def search(self, queries: Sequence[str], vectors: np.ndarray, count: int) -> list[Candidates]:
+        found = self.index.search_all(queries, vectors, count + _ORTHOLOGS * self.several_species)
+        if self.several_species:  # Hundreds may share a symbol, and none of them may be cut off.
+            exact = map(self.index.look_up, queries)
+            found = [max(each, key=len) for each in zip(found, exact, strict=True)]
+        return [tuple(map(self._candidate, matches)) for matches in found]
+
+    def known_parts(self, folded: str) -> Candidates:
+        """A candidate for each concept, if this is a known mention of several."""
+        several = self._known.get(folded, ())
+        return self.look_up(folded)[: len(several)] if len(several) > 1 else ()
+
+    def context_texts(self, concept_id: str) -> tuple[str, list[str]]:
+        """The concept's definition, or nothing, and the names of its first parents."""
+        lexicon = self.index.lexicon
+        concept = lexicon.concept(concept_id)
+        parents = [parent for parent in concept["parents"] if parent in lexicon][:NEIGHBOURS]
+        names = [fold(lexicon.concept(parent)["name"]) for parent in parents]
+        return fold(concept["definition"] or ""), names
+
+    def _candidate(self, match: Match) -> Candidate:
+        known = match.concept_id in self._known.get(match.name, ())
+        names, taxon = self._outline(match.concept_id)
+        return Candidate(
+            *match._replace(preferred=fold(match.concept_name) == match.name) if known else match,
+            known=known,
+            familiar=log(1 + self._familiar[match.concept_id]),
+            prominence=log(max(names, 1)),
+            taxon=taxon,
+        )
+
+
+class Searcher:
+    """Searches for each distinct query once, and encodes each definition once."""
+
+    def __init__(
+        self,
+        encoder: Encoder,
+        catalogues: Mapping[str, Catalogue],
+        count: int,
+        contexts: Mapping[str, Context],
+    ) -> None:
+        self._encoder = encoder
+        self._catalogues = catalogues
+        self._count = count
+        self._contexts = contexts
+        self._vectors: BatchCache[str, np.ndarray] = BatchCache(
+            lambda texts: list(encoder.encode(texts)), _CACHED_TEXTS
+        )
+        self.search = BatchCache(self._search, _CACHED_QUERIES).get  # By type and folded query.
+
+    def _search(self, keys: list[tuple[str, str]]) -> list[Candidates]:
+        vectors = self._encoder.encode([folded for _, folded in keys])
+        found: dict[int, Candidates] = {}
+        for kind, catalogue in self._catalogues.items():
+            if places := [place for place, key in enumerate(keys) if key[0] == kind]:
+                queries = [keys[place][1] for place in places]
+                own = catalogue.search(queries, vectors[places], self._count)
+                if kind in self._contexts:
+                    own = list(map(partial(self._in_context, kind), vectors[places], own))
+                found.update(zip(places, own, strict=True))
+        return [found[place] for place in range(len(keys))]
+
+    def _in_context(
+        self, entity_type: str, query: np.ndarray, candidates: Sequence[Candidate]
+    ) -> Candidates:
+        texts = [self._catalogues[entity_type].context_texts(c.concept_id) for c in candidates]
+        vectors = self._vectors.get(t for own, names in texts for t in (own, *names) if t)
+        near = {text: float(vector @ query) for text, vector in vectors.items()}
+        scored = []
+        for candidate, (definition, names) in zip(candidates, texts, strict=True):
+            neighbours = sorted((near[name] for name in names if name), reverse=True)
+            cosines = Cosines(candidate.similarity, near.get(definition), tuple(neighbours))
+            context = self._contexts[entity_type].probability(cosines)
+            scored.append(replace(candidate, cosines=cosines, context=context))
+        return tuple(scored)

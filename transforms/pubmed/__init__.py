@@ -1,0 +1,1 @@
+"""PubMed's servers: E-utilities, and NLM's baseline and update files."""

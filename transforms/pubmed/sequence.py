@@ -1,0 +1,92 @@
+"""Picks, from a listing, the PubMed files that a corpus has yet to take, in order."""
+
+import logging
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from ontobeam.transforms.errors import InputError
+from ontobeam.transforms.pubmed.files import SourceFile
+
+_NAME = re.compile(
+    r"(?:pubmed|medline)(?P<sample>sample)?(?P<year>\d\d)n(?P<number>\d{4,9})(?:[^\d.][^.]*)?"
+    r"\.xml(?:\.(?:gz|bz2|xz|zst))?",
+    re.IGNORECASE,
+)
+
+_log = logging.getLogger(__name__)
+
+
+class Numbered(NamedTuple):
+    year: int
+    number: int
+    file: SourceFile
+
+
+def new_files(
+    listing: Sequence[str], taken: Mapping[str, int] | None, source: str
+) -> list[Numbered]:
+    """`taken` has the corpus's `year` and its `first` and `last` numbers. The newest year wins."""
+    names = set(listing)
+    found = _by_year_and_number(listing)
+    if not found and taken:  # Its files may have been deleted as they were taken.
+        _log.warning("%s holds none of PubMed's files", source)
+        return []
+    if not found:
+        raise InputError(
+            f"{source} holds no file named like pubmed26n0001.xml.gz; `annotate` reads other files"
+        )
+    year = max(found)[0]
+    numbers = sorted(number for each, number in found if each == year)
+    start = _start(year, numbers, taken, source)
+    wanted = [number for number in numbers if number >= start]
+    for expected, number in enumerate(wanted, start):
+        if number != expected:
+            raise InputError(
+                f"{source} lacks {name_of(year, expected)}, though it has {name_of(year, number)}: "
+                "a refresh can't pass over a file"
+            )
+        if len(copies := found[year, number]) > 1:
+            raise InputError(f"{copies[0]} and {copies[1]} have one number: remove one of them")
+    if wanted and (older := len(found) - len(numbers)):
+        _log.info("Files of years before %d, which are left out: %d", year, older)
+    locations = ((number, found[year, number][0]) for number in wanted)
+    return [Numbered(year, n, SourceFile(at, f"{at}.md5" in names)) for n, at in locations]
+
+
+def _by_year_and_number(listing: Sequence[str]) -> dict[tuple[int, int], list[str]]:
+    named = {at: match for at in listing if (match := _NAME.fullmatch(at.rpartition("/")[2]))}
+    # NLM's samples of a baseline have its numbers, and must not be taken for it.
+    real = {at: match for at, match in named.items() if not match["sample"]}
+    found = defaultdict(list)
+    for location, match in (real or named).items():
+        found[2000 + int(match["year"]), int(match["number"])].append(location)
+    return found
+
+
+def _start(year: int, numbers: Sequence[int], taken: Mapping[str, int] | None, source: str) -> int:
+    if taken is None:
+        return numbers[0]
+    if year < taken["year"]:
+        raise InputError(
+            f"{source} has the files of {year}, and the corpus those of {taken['year']}"
+        )
+    if year > taken["year"]:
+        # A corpus with a baseline must not be replaced by the next year's updates alone.
+        if taken["first"] == 1 and numbers[0] != 1:
+            raise InputError(
+                f"{source} has files of {year}, but not {name_of(year, 1)}: a new year's baseline "
+                "replaces the corpus, so give a SOURCE that holds it"
+            )
+        return numbers[0]
+    if numbers[0] < taken["first"]:
+        raise InputError(
+            f"{source} has {name_of(year, numbers[0])}, and the corpus began later, with "
+            f"{name_of(year, taken['first'])}: leave the earlier files out, or use a new --output"
+        )
+    return taken["last"] + 1
+
+
+def name_of(year: int, number: int) -> str:
+    return f"pubmed{year % 100:02}n{number:04}"

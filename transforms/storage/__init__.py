@@ -1,0 +1,1 @@
+"""Where results are kept: their layout, their tables, and how they are committed."""

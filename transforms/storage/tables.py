@@ -1,0 +1,95 @@
+"""The four tables of a run: their schemas, and the concepts' rows."""
+
+from collections.abc import Iterable
+from itertools import islice
+from typing import Any
+
+import pyarrow as pa
+
+from ontobeam.ontology.lexicon import Lexicon
+
+
+def _required(name: str, kind: pa.DataType) -> pa.Field:
+    return pa.field(name, kind, nullable=False)
+
+
+_BATCH_ROWS = 8192
+_SECTION = pa.struct({"start": pa.int32(), "end": pa.int32(), "name": pa.string()})
+
+SCHEMAS = {
+    "mentions": pa.schema(
+        [
+            _required("doc_id", pa.string()),
+            _required("start", pa.int32()),
+            _required("end", pa.int32()),
+            _required("text", pa.string()),
+            ("fragments", pa.list_(pa.struct({"start": pa.int32(), "end": pa.int32()}))),
+            _required("entity_type", pa.string()),
+            _required("part", pa.int32()),
+            _required("query", pa.string()),
+            ("concept_id", pa.string()),
+            ("concept_name", pa.string()),
+            ("score", pa.float64()),
+            _required("status", pa.string()),
+            ("ner_score", pa.float64()),
+            ("candidates", pa.list_(pa.struct({"concept_id": pa.string(), "score": pa.float64()}))),
+            ("candidate_names", pa.list_(pa.string())),
+            ("section", pa.string()),
+            ("overridden", pa.bool_()),
+        ]
+    ),
+    "documents": pa.schema(
+        [
+            _required("doc_id", pa.string()),
+            _required("text", pa.string()),
+            _required("title_length", pa.int32()),
+            _required("source", pa.string()),
+            ("version", pa.int32()),
+            ("year", pa.int32()),
+            ("pub_date", pa.string()),
+            ("journal", pa.string()),
+            ("doi", pa.string()),
+            ("language", pa.string()),
+            ("publication_types", pa.list_(pa.string())),
+            ("sections", pa.list_(_SECTION)),
+        ]
+    ),
+    "concepts": pa.schema(
+        [
+            _required("concept_id", pa.string()),
+            _required("name", pa.string()),
+            _required("entity_type", pa.string()),
+            _required("ancestors", pa.list_(pa.string())),
+            ("definition", pa.string()),
+            ("ancestor_names", pa.list_(pa.string())),
+        ]
+    ),
+    "errors": pa.schema([_required(name, pa.string()) for name in ("source", "place", "reason")]),
+}
+
+# The first release wrote none of these. In its results they read as null.
+ADDED_COLUMNS = frozenset(
+    {"candidate_names", "section", "overridden", "sections", "definition", "ancestor_names"}
+)
+
+DELETED_SCHEMA = pa.schema([_required("doc_id", pa.string())])  # Of `export --since`.
+
+
+def mentions_table(rows: Iterable[dict[str, Any]]) -> pa.Table:
+    remaining, schema = iter(rows), SCHEMAS["mentions"]
+    batches = iter(lambda: list(islice(remaining, _BATCH_ROWS)), [])
+    return pa.Table.from_batches((pa.RecordBatch.from_pylist(b, schema) for b in batches), schema)
+
+
+def concept_row(lexicon: Lexicon, entity_type: str, concept_id: str) -> dict[str, Any]:
+    concept, ancestors = lexicon.concept(concept_id), lexicon.ancestors(concept_id)
+    # A parent may lie outside the vocabulary, as above the root of SOURCE#ID.
+    names = [lexicon.concept(each)["name"] if each in lexicon else None for each in ancestors]
+    return {
+        "concept_id": concept_id,
+        "name": concept["name"],
+        "entity_type": entity_type,
+        "ancestors": ancestors,
+        "definition": concept["definition"],
+        "ancestor_names": names,
+    }

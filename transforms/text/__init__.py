@@ -1,0 +1,1 @@
+"""What needs only the text: short forms, composites, spans, and finding names."""

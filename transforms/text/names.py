@@ -1,0 +1,112 @@
+"""Finds names in a text, singular or plural, however they are hyphenated and capitalized."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import accumulate
+
+import regex
+from ahocorasick_rs import AhoCorasick, MatchKind
+
+from ontobeam.models.folding import fold
+from ontobeam.models.inflection import stems
+from ontobeam.transforms.text.fragments import Pieces
+
+# A word with its possessive, or what no name runs across. The comma of "2,4-D" is neither, and nor
+# is the stop of "E. coli" or "St. Louis".
+_TOKEN = regex.compile(
+    r"[\p{L}\p{N}][\p{L}\p{N}\p{M}\p{Cf}]*+(?:['’]s\b)?"
+    r"|(?<!\bSt)(?!(?<=\b\p{Lu})\. \p{Ll})[.,;:!?](?=\s)|(?<=\s)[(\[]|\n\s*\n"
+)
+_BARRIER = "|"
+_CONJUNCTIONS = ("<and>", "<or>")
+_LINKING_WORDS = (
+    "and are as at but by during for from has have in is of on or that to was were with"
+)
+_PHRASE_ENDS = {_BARRIER, *(f"<{word}>" for word in stems(_LINKING_WORDS))}
+
+Token = tuple[int, int, str]  # Its start, its end and its form.
+
+
+class NameMatcher:
+    def __init__(
+        self, names: Iterable[str], acronyms: Iterable[str] = (), cased: Iterable[str] = ()
+    ) -> None:
+        """A folded acronym counts only with capitals, and a `cased` string only as it is."""
+        plain = set(map(name_form, names))
+        self._acronyms = set(map(name_form, acronyms)) - plain
+        self._cased = set(cased)
+        self._cased_forms = {name_form(fold(text)) for text in self._cased} - plain
+        patterns = sorted((plain | self._acronyms | self._cased_forms) - {""})
+        self._automaton = AhoCorasick(patterns, matchkind=MatchKind.LeftmostLongest)
+
+    def find(self, text: str, title_length: int = 0) -> Iterator[tuple[int, int]]:
+        """The longest names that stand in one piece."""
+        return (own[0] for own in self.find_all(text, title_length) if len(own) == 1)
+
+    def find_all(self, text: str, title_length: int = 0) -> Iterator[Pieces]:
+        """Those, and the ones that share words with them, as in "motor and sensory neurons"."""
+        for first, last in ((0, title_length), (title_length, len(text))):
+            found = _TOKEN.finditer(text, first, last)
+            tokens = [(m.start(), m.end(), form) for m in found if (form := _token_form(m[0]))]
+            for begin, end in self._whole(text, tokens):
+                yield ((tokens[begin][0], tokens[end - 1][1]),)
+                for left, right in _sharing(tokens, begin, end):
+                    # "lung and Alzheimer disease"
+                    eponym = text[left[0][0]].islower() and text[tokens[begin][0]].isupper()
+                    if not eponym and self._is_name("".join(token[2] for token in [*left, *right])):
+                        yield (left[0][0], left[-1][1]), (right[0][0], right[-1][1])
+
+    def _whole(self, text: str, tokens: Sequence[Token]) -> Iterator[tuple[int, int]]:
+        forms = [form for _, _, form in tokens]
+        edges = list(accumulate(map(len, forms), initial=0))
+        for _, start, stop in self._automaton.find_matches_as_indexes("".join(forms)):
+            begin, end = bisect_left(edges, start), bisect_right(edges, stop) - 1
+            if edges[begin] != start:
+                continue
+            # A name can't end within a word, as "type 1" would in "type 1a". A shorter one may fit.
+            while (
+                edges[end] != stop and end > begin and not self._is_name("".join(forms[begin:end]))
+            ):
+                end -= 1
+            if end > begin and self._allows(
+                "".join(forms[begin:end]), text[tokens[begin][0] : tokens[end - 1][1]]
+            ):
+                yield begin, end
+
+    def _allows(self, form: str, written: str) -> bool:
+        if form in self._acronyms:
+            return has_capitals(written) or written in self._cased
+        return form not in self._cased_forms or written in self._cased
+
+    def _is_name(self, form: str) -> bool:
+        matches = self._automaton.find_matches_as_indexes(form)
+        return bool(matches) and matches[0][1:] == (0, len(form)) and form not in self._acronyms
+
+
+def _sharing(
+    tokens: Sequence[Token], begin: int, end: int
+) -> Iterator[tuple[Sequence[Token], Sequence[Token]]]:
+    """The two pieces of what may be a name beside the one at begin:end, across a conjunction."""
+    if end - begin < 2:
+        return
+    after = [form for _, _, form in tokens[end : end + 3]]
+    # The last word must end its phrase: not "breast cancer and disease progression".
+    if len(after) > 1 and after[0] in _CONJUNCTIONS and _PHRASE_ENDS.issuperset(after[2:]):
+        yield tokens[begin : end - 1], tokens[end + 1 : end + 2]
+    if begin > 1 and tokens[begin - 1][2] in _CONJUNCTIONS:
+        yield tokens[begin - 2 : begin - 1], tokens[begin + 1 : end]
+
+
+def name_form(folded: str) -> str:
+    """What is compared. "Formation of the spindle" is "formation of spindles" too."""
+    return "".join(f"<{word}>" for word in stems(folded) if word != "the")
+
+
+@lru_cache(maxsize=200_000)
+def _token_form(token: str) -> str:
+    return name_form(folded) if (folded := fold(token)) else _BARRIER
+
+
+def has_capitals(text: str) -> bool:
+    return sum(map(str.isupper, text)) > 1 or (text[0].isupper() and not text.isalpha())
