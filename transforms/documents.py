@@ -126,6 +126,10 @@ def mention_rows(document: Document) -> Iterator[dict[str, Any]]:
             "candidate_names": [candidate.concept_name for candidate in m.candidates],
             "section": _section_at(document, m.start),
             "overridden": m.overridden,
+            "sentence_start": m.sentence_start,
+            "sentence_end": m.sentence_end,
+            "negated": m.negated,
+            "uncertain": m.uncertain,
         }
 
 

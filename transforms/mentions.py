@@ -48,3 +48,7 @@ class Mention:
     status: Status = "no_vocabulary"
     overridden: bool = False  # Whether a row of --overrides settled it.
     folded: str = ""  # The query as it was looked up.
+    sentence_start: int | None = None
+    sentence_end: int | None = None
+    negated: bool | None = None  # Whether the sentence denies it, or
+    uncertain: bool | None = None  # only supposes it.

@@ -20,7 +20,7 @@ _DEFUSED = re.compile(r"^'(?=[=+\-@])")  # How a writer keeps a cell from becomi
 class Override:
     entity_type: str
     text: str
-    action: str  # "link" or "forbid".
+    action: str  # "link", "forbid" or "add".
     concept_id: str | None = None  # None forbids the string itself.
     match_case: bool = False
     place: str = field(default="--overrides", compare=False, repr=False)
@@ -77,8 +77,8 @@ def _override(row: dict[str, str], place: str) -> Override:
     action = row["action"].lower() or "link"
     if missing := [column for column in ("type", "text") if not row[column]]:
         raise InputError(f"{place}: the {missing[0]} is empty")
-    if action not in ("link", "forbid"):
-        raise InputError(f"{place}: the action is link or forbid, not {row['action']!r}")
+    if action not in ("link", "forbid", "add"):
+        raise InputError(f"{place}: the action is link, forbid or add, not {row['action']!r}")
     if action == "link" and not row["concept_id"]:
         raise InputError(f"{place}: a link needs a concept_id")
     if row["match_case"].lower() not in _YES_OR_NO:

@@ -36,6 +36,10 @@ SCHEMAS = {
             ("candidate_names", pa.list_(pa.string())),
             ("section", pa.string()),
             ("overridden", pa.bool_()),
+            ("sentence_start", pa.int32()),
+            ("sentence_end", pa.int32()),
+            ("negated", pa.bool_()),
+            ("uncertain", pa.bool_()),
         ]
     ),
     "documents": pa.schema(
@@ -62,14 +66,17 @@ SCHEMAS = {
             _required("ancestors", pa.list_(pa.string())),
             ("definition", pa.string()),
             ("ancestor_names", pa.list_(pa.string())),
+            ("synonyms", pa.list_(pa.string())),
+            ("xrefs", pa.list_(pa.string())),
         ]
     ),
     "errors": pa.schema([_required(name, pa.string()) for name in ("source", "place", "reason")]),
 }
 
-# The first release wrote none of these. In its results they read as null.
+# Results of earlier releases may lack these, which then read as null.
 ADDED_COLUMNS = frozenset(
     {"candidate_names", "section", "overridden", "sections", "definition", "ancestor_names"}
+    | {"sentence_start", "sentence_end", "negated", "uncertain", "synonyms", "xrefs"}
 )
 
 DELETED_SCHEMA = pa.schema([_required("doc_id", pa.string())])  # Of `export --since`.
@@ -92,4 +99,6 @@ def concept_row(lexicon: Lexicon, entity_type: str, concept_id: str) -> dict[str
         "ancestors": ancestors,
         "definition": concept["definition"],
         "ancestor_names": names,
+        "synonyms": concept.get("synonyms"),  # An older index has neither.
+        "xrefs": concept.get("xrefs"),
     }

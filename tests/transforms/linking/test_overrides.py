@@ -40,7 +40,7 @@ def test_a_table_is_read_however_it_was_saved(write, text):
         ("a,b\n", "no header"),
         ("type,text,case\n", "line 1: unknown column case"),
         (HEADER + "\ndisease,AS,link,,\n", "line 3: a link needs a concept_id"),
-        (HEADER + "disease,AS,drop,,\n", "line 2: the action is link or forbid"),
+        (HEADER + "disease,AS,drop,,\n", "line 2: the action is link, forbid or add"),
         (HEADER + "disease,AS,forbid,,maybe\n", "line 2: match_case is yes or no"),
         (HEADER + "disease,a,b,forbid,,no\n", "line 2: more cells than columns"),
         (HEADER + 'disease,"AS,forbid,,\n', "line 2: unexpected end"),
