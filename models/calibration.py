@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from operator import mul
+from dataclasses import dataclass, fields
+from operator import attrgetter, itemgetter, mul
 from typing import NamedTuple
 
 
@@ -48,7 +48,8 @@ class Calibration:
 
     Candidates that score alike thus share the probability, and if all are poor, "none" takes it.
     The defaults are a guess, for profiles that `train calibrate` hasn't fitted. They also stand in
-    for the weights that a profile's file leaves out.
+    for the weights that a profile's file leaves out. Each weighs the field of `FullEvidence` that
+    has its name, but for `bias`, which every candidate gets, and `first`, which the first gets.
     """
 
     bias: float = -10.0
@@ -76,8 +77,13 @@ class Calibration:
         return shares(self.logits(ranked))
 
     def logits(self, ranked: Ranked) -> list[float]:
-        weights = vars(self).values()  # Not astuple, which deep-copies, for every mention.
+        weights = _weights(self)
         return [sum(map(mul, weights, row)) for row in features(ranked)]
+
+
+FEATURES = tuple(field.name for field in fields(Calibration))  # The columns of `features`.
+_weights = attrgetter(*FEATURES)
+_in_order = itemgetter(*map(("bias", "first", *FullEvidence._fields).index, FEATURES))
 
 
 def shares(logits: Sequence[float]) -> list[float]:
@@ -89,6 +95,6 @@ def shares(logits: Sequence[float]) -> list[float]:
 
 
 def features(ranked: Ranked) -> list[tuple[float, ...]]:
-    """A row for each candidate, in the order of `Calibration`'s fields."""
+    """A row for each candidate, with a column for each of `FEATURES`."""
     full = (FullEvidence(*each) if isinstance(each, Evidence) else each for each in ranked)
-    return [(1.0, *each[:4], place == 0, *each[4:]) for place, each in enumerate(full)]
+    return [_in_order((1.0, place == 0, *each)) for place, each in enumerate(full)]

@@ -1,11 +1,13 @@
 """A profile: the TOML file that names a run's models and their settings."""
 
 import tomllib
-from dataclasses import asdict, dataclass, fields, replace
+from collections.abc import Collection
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypedDict, get_type_hints
 
+import msgspec
 import tomli_w
 
 from ontobeam.models.calibration import Calibration
@@ -18,14 +20,8 @@ SHIPPED_PROFILES = ("compact", "biobert")
 BACKENDS = ("int8", "torch")
 _PROFILES = Path(__file__).parent / "profiles"
 _FIRST_WEIGHTS = {"bias", "similarity", "relevance", "exact", "short_form", "first"}
-_CHECKPOINT_KEYS = {
-    "model": str,
-    "revision": str,
-    "differences": str,
-    "max_length": int,
-    "lower_case": bool,
-    "backend": str,
-}
+# The fields of Checkpoint that only one table may set. Any table may set the others.
+_ONLY_IN = {"pooling": "[encoder]", "types": "[[taggers]]", "min_confidence": "[[taggers]]"}
 
 
 @dataclass(frozen=True)
@@ -59,6 +55,18 @@ class Profile:
     @property
     def types(self) -> tuple[str, ...]:
         return tuple(entity_type for tagger in self.taggers for entity_type, _ in tagger.types)
+
+
+class _TopLevel(TypedDict, total=False):
+    extends: str
+    taggers: list[Any]
+    encoder: Any
+    reranker: Any
+    backend: str
+    calibration: dict[str, Any]
+    linking: Any
+    context: str
+    min_score: float
 
 
 def load_profile(name: str | Path) -> Profile:
@@ -99,9 +107,7 @@ def save_profile(profile: Profile, path: Path) -> None:
 
 
 def _parse(table: dict[str, Any], name: str, folder: Path) -> Profile:
-    kinds = {"taggers": list, "encoder": dict, "reranker": dict, "calibration": dict}
-    kinds |= {"linking": dict, "context": str, "backend": str}
-    _check(table, kinds | {"extends": str, "min_score": int | float}, "the top level")
+    table = _checked(table, _TopLevel, "the top level")
     values: dict[str, Any] = {}
     if "extends" in table:
         if table["extends"] not in SHIPPED_PROFILES:
@@ -109,9 +115,8 @@ def _parse(table: dict[str, Any], name: str, folder: Path) -> Profile:
         values = dict(vars(load_profile(table["extends"])))
     if "taggers" in table:
         values["taggers"] = tuple(_tagger(entry, folder) for entry in table["taggers"])
-    for role, extra in (("encoder", {"pooling": str}), ("reranker", {})):
+    for role in ("encoder", "reranker"):
         if role in table:
-            _check(table[role], _CHECKPOINT_KEYS | extra, f"[{role}]")
             values[role] = _checkpoint(table[role], folder, f"[{role}]")
             # A calibration holds only for the models that it was fitted to.
             values |= {"calibration": None, "type_calibrations": (), "min_score": Profile.min_score}
@@ -129,9 +134,8 @@ def _parse(table: dict[str, Any], name: str, folder: Path) -> Profile:
             values["calibration"] = replace(values["calibration"], support=0.0, conflict=0.0)
             values["linking"] = Linking(order="scores")
     if "linking" in table:
-        settings = {f.name: int | float if f.type is float else f.type for f in fields(Linking)}
-        _check(table["linking"], settings, "[linking]")
-        values["linking"] = replace(values.get("linking", Linking()), **table["linking"])
+        settings = _checked(table["linking"], Linking, "[linking]")
+        values["linking"] = replace(values.get("linking", Linking()), **settings)
     if "context" in table:
         given = table["context"]
         values["context"] = str((folder / Path(given).expanduser()).resolve()) if given else None
@@ -150,26 +154,33 @@ def _parse(table: dict[str, Any], name: str, folder: Path) -> Profile:
 
 def _calibrations(table: dict[str, Any]) -> tuple[Calibration, tuple[tuple[str, Calibration], ...]]:
     """The general one, and those of types, which take from it what they leave out."""
-    weights = {field.name: int | float for field in fields(Calibration)}
-    _check(table, weights | {"types": dict}, "[calibration]")
-    general = Calibration(**{key: value for key, value in table.items() if key != "types"})
-    types = table.get("types", {})
-    for entity_type, own in types.items():
-        _check(own, weights, f"[calibration.types.{entity_type}]")
-    return general, tuple((kind.lower(), replace(general, **own)) for kind, own in types.items())
+    weights = dict(table)
+    types = weights.pop("types", {})
+    general = Calibration(**_checked(weights, Calibration, "[calibration]"))
+    if not isinstance(types, dict):
+        raise ValueError("[calibration.types] must be a table")
+    own = {
+        kind: _checked(types[kind], Calibration, f"[calibration.types.{kind}]") for kind in types
+    }
+    return general, tuple((kind.lower(), replace(general, **each)) for kind, each in own.items())
 
 
 def _tagger(table: Any, folder: Path) -> Checkpoint:
-    _check(table, _CHECKPOINT_KEYS | {"types": list | dict, "min_confidence": float}, "[[taggers]]")
+    if not isinstance(table, dict):
+        raise ValueError("[[taggers]] must be a table")
     types = table.get("types", [])
+    if not isinstance(types, list | dict):
+        raise ValueError(f"types in [[taggers]] can't be {types!r}")
     pairs = types.items() if isinstance(types, dict) else zip(types, types, strict=True)
     labels = tuple((str(entity_type).lower(), str(label)) for entity_type, label in pairs)
+    tagger = _checkpoint(table | {"types": labels}, folder, "[[taggers]]")
     if not labels:
         raise ValueError('each of [[taggers]] needs its types, such as types = ["disease"]')
-    return _checkpoint(table | {"types": labels}, folder, "[[taggers]]")
+    return tagger
 
 
-def _checkpoint(table: dict[str, Any], folder: Path, place: str) -> Checkpoint:
+def _checkpoint(table: Any, folder: Path, place: str) -> Checkpoint:
+    table = _checked(table, Checkpoint, place, [key for key in _ONLY_IN if _ONLY_IN[key] != place])
     if not table.get("model"):
         raise ValueError(f"{place} needs a model: a hub id or a folder")
     if table.get("max_length", 8) < 8:
@@ -186,11 +197,19 @@ def _checkpoint(table: dict[str, Any], folder: Path, place: str) -> Checkpoint:
     return Checkpoint(**table | paths)
 
 
-def _check(table: Any, kinds: dict[str, Any], place: str) -> None:
+def _checked(table: Any, record: type, place: str, without: Collection[str] = ()) -> dict[str, Any]:
+    """The table's settings, each of the type that the record gives its field of that name."""
     if not isinstance(table, dict):
         raise ValueError(f"{place} must be a table")
+    kinds = {key: kind for key, kind in get_type_hints(record).items() if key not in without}
+    settings = {}
     for key, value in table.items():
         if key not in kinds:
             raise ValueError(f"unknown key {key!r} in {place}; the keys are {', '.join(kinds)}")
-        if not isinstance(value, kinds[key]):
-            raise ValueError(f"{key} in {place} can't be {value!r}")
+        try:
+            typed = msgspec.convert(value, kinds[key])
+        except msgspec.ValidationError as error:
+            raise ValueError(f"{key} in {place} can't be {value!r}: {error}") from error
+        # 2 isn't made 2.0, since a corpus knows its profile by a hash of the values' text.
+        settings[key] = value if typed == value else typed
+    return settings

@@ -47,6 +47,13 @@ def test_a_saved_profile_loads_as_it_was(tmp_path, name):
         ('extends = "compact"\nmin_score = 2', "between 0 and 1"),
         ('extends = "compact"\n[[taggers]]\nmodel = "a/b"', "needs its types"),
         ('extends = "compact"\ntaggers = [1]', "must be a table"),
+        (
+            'extends = "compact"\n[linking]\ncandidates = 1.5',
+            "candidates in .linking. can't be 1.5",
+        ),
+        ('extends = "compact"\n[reranker]\npooling = "cls"', "unknown key 'pooling' in .reranker."),
+        ('extends = "compact"\n[calibration.types.gene]\nbias = "x"', "bias in .*gene. can't be"),
+        ('extends = "compact"\n[calibration]\ntypes = 1', "must be a table"),
         ('extends = "other"', "extends must be one of"),
     ],
 )
