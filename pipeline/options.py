@@ -11,7 +11,7 @@ from ontobeam.models.profile import Profile, load_profile
 from ontobeam.ontology.sources import SourceSpec, parse_vocab_flags
 from ontobeam.pipeline.corpora import find_corpora
 from ontobeam.pipeline.errors import UsageError
-from ontobeam.transforms.entity_types import BUILT_IN_TYPES
+from ontobeam.transforms.entity_types import BUILT_IN_TYPES, describe
 from ontobeam.transforms.linking.overrides import Override, read_overrides
 
 DEVICES = ("auto", "cpu", "cuda")
@@ -32,6 +32,12 @@ class Options:
     device: str
     overrides: tuple[Override, ...] = ()  # Those of `types` alone.
     overrides_file: str | None = None
+
+    @property
+    def parsed_types(self) -> tuple[str, ...]:
+        """Those of `types` that are linked by parsing, with no vocabulary."""
+        listed = {source.entity_type for source in self.sources}
+        return tuple(t for t in self.types if describe(t, t in listed).linker == "parser")
 
 
 def check_options(
@@ -89,11 +95,13 @@ def wanted_types(
     for entity_type in (each for each in own if each not in known):
         if not _TYPE_NAME.fullmatch(entity_type):
             raise UsageError(f"--vocab {entity_type}=: a type's name is letters, digits, _ and -")
-        if meant := get_close_matches(entity_type, known, 1, cutoff=0.85):
-            raise UsageError(
-                f"unknown type {entity_type}: write {meant[0]}, or give a type of your own a "
-                "name less like it"
-            )
+        for meant in get_close_matches(entity_type, known, 1, cutoff=0.85):
+            if not describe(meant).once_own:
+                raise UsageError(
+                    f"unknown type {entity_type}: write {meant}, or give a type of your own a "
+                    "name less like it"
+                )
+            _log.info("%s is taken as a type of your own, not the built-in %s", entity_type, meant)
     usable = tuple(dict.fromkeys([*(known if given_spans else profile.types), *own]))
     wanted = type_names(_listed(types)) if types is not None else usable
     if not wanted:

@@ -1,23 +1,14 @@
 """Lays out a text with its mentions marked, for a notebook and for the report."""
 
 import re
-import zlib
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from ontobeam.transforms.entity_types import describe
 from ontobeam.transforms.writers.annotations import Annotated, Annotation
 
-# Okabe and Ito's palette, which colour-blind readers can tell apart.
-_COLOURS = {
-    "disease": "#d55e00",
-    "chemical": "#0072b2",
-    "gene": "#009e73",
-    "species": "#cc79a7",
-    "process": "#e69f00",
-}
-_OTHER_COLOURS = ("#7b61c4", "#56b4e9", "#999933", "#aa4499", "#8c6d4f", "#44aa99", "#7a869a")
 _BLANK_LINES = re.compile(r"(?:\r?\n){2,}")
 
 
@@ -38,9 +29,7 @@ class Block(NamedTuple):
 
 
 def colour_of(entity_type: str) -> str:
-    """A user's own type has the same colour in every document and run."""
-    other = _OTHER_COLOURS[zlib.crc32(entity_type.encode()) % len(_OTHER_COLOURS)]
-    return _COLOURS.get(entity_type, other)
+    return describe(entity_type).colour
 
 
 def lay_out(document: Annotated, spans: Sequence[Annotation]) -> list[Block]:
