@@ -1,6 +1,6 @@
 """The four tables of a run: their schemas, and the concepts' rows."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from itertools import islice
 from typing import Any
 
@@ -40,6 +40,7 @@ SCHEMAS = {
             ("sentence_end", pa.int32()),
             ("negated", pa.bool_()),
             ("uncertain", pa.bool_()),
+            ("gene_id", pa.string()),
         ]
     ),
     "documents": pa.schema(
@@ -76,7 +77,7 @@ SCHEMAS = {
 # Results of earlier releases may lack these, which then read as null.
 ADDED_COLUMNS = frozenset(
     {"candidate_names", "section", "overridden", "sections", "definition", "ancestor_names"}
-    | {"sentence_start", "sentence_end", "negated", "uncertain", "synonyms", "xrefs"}
+    | {"sentence_start", "sentence_end", "negated", "uncertain", "gene_id", "synonyms", "xrefs"}
 )
 
 DELETED_SCHEMA = pa.schema([_required("doc_id", pa.string())])  # Of `export --since`.
@@ -102,3 +103,27 @@ def concept_row(lexicon: Lexicon, entity_type: str, concept_id: str) -> dict[str
         "synonyms": concept.get("synonyms"),  # An older index has neither.
         "xrefs": concept.get("xrefs"),
     }
+
+
+def linked_row(
+    lexicons: Callable[[str], Lexicon | None],
+    entity_type: str,
+    concept_id: str,
+    genes: Mapping[str | None, int],
+) -> dict[str, Any]:
+    """The row of any linked concept. `genes` counts its mentions by their `gene_id`.
+
+    A type with no lexicon was parsed: it is a variant, and stands under the gene that most of its
+    mentions have.
+    """
+    if lexicon := lexicons(entity_type):
+        return concept_row(lexicon, entity_type, concept_id)
+    name = concept_id.partition(":")[2].replace(":", " ")
+    row: dict[str, Any] = dict.fromkeys(SCHEMAS["concepts"].names)
+    row |= {"concept_id": concept_id, "name": name, "entity_type": entity_type}
+    row |= {"ancestors": [concept_id], "ancestor_names": [name]}
+    counted = sorted((-count, gene_id) for gene_id, count in genes.items() if gene_id and count > 0)
+    if counted and (lexicon := lexicons("gene")):
+        gene = concept_row(lexicon, "gene", counted[0][1])
+        row |= {column: row[column] + gene[column] for column in ("ancestors", "ancestor_names")}
+    return row
