@@ -2,8 +2,8 @@
 
 import logging
 import time
-from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import asdict, astuple
 from datetime import UTC, datetime
 from typing import Any
@@ -11,14 +11,14 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.pvalue import AsDict, AsList, AsSingleton
 
-from ontobeam.ontology.index import IndexDescriptor, open_lexicon
+from ontobeam.ontology.index import IndexDescriptor
 from ontobeam.ontology.lexicon import Lexicon
 from ontobeam.transforms.documents import Document, Skipped, document_row, mention_rows
 from ontobeam.transforms.errors import InputError
-from ontobeam.transforms.storage.artifacts import local_index
+from ontobeam.transforms.storage.artifacts import lexicons_of
 from ontobeam.transforms.storage.counts import AddCounts, count_document, nest_counts
 from ontobeam.transforms.storage.output import Output
-from ontobeam.transforms.storage.tables import SCHEMAS, concept_row
+from ontobeam.transforms.storage.tables import SCHEMAS, linked_row
 
 _ROW_GROUP_BYTES = 16 << 20
 _COMMONEST = 10
@@ -43,7 +43,7 @@ class WriteRun(beam.PTransform):
         concepts = (
             documents
             | "Links" >> beam.FlatMap(_links)
-            | "CountLinks" >> beam.combiners.Count.PerElement()
+            | "CountLinks" >> beam.CombinePerKey(AddCounts())
             | "Concepts" >> beam.ParDo(_ConceptFn(), AsDict(parts["indexes"]))
         )
         rows = {
@@ -94,8 +94,13 @@ class WriteRun(beam.PTransform):
         )
 
 
-def _links(document: Document) -> Iterator[tuple[str, str]]:
-    return ((m.entity_type, m.concept_id) for m in document.mentions if m.concept_id is not None)
+def _links(document: Document) -> Iterable[tuple[tuple[str, str], Counter]]:
+    """Each linked concept, with its mentions counted by gene. Only a variant's have one."""
+    genes: dict[tuple[str, str], Counter] = defaultdict(Counter)
+    for m in document.mentions:
+        if m.concept_id is not None:
+            genes[m.entity_type, m.concept_id][getattr(m, "gene_id", None)] += 1
+    return genes.items()
 
 
 class Progress:
@@ -121,16 +126,15 @@ class _DocumentFn(beam.DoFn):
 
 class _ConceptFn(beam.DoFn):
     def setup(self) -> None:
-        self._lexicons: dict[str, Lexicon] = {}
+        self._lexicons: Callable[[str], Lexicon | None] | None = None
 
     def process(
-        self, counted: tuple[tuple[str, str], int], indexes: Mapping[str, IndexDescriptor]
+        self, counted: tuple[tuple[str, str], Counter], indexes: Mapping[str, IndexDescriptor]
     ) -> Iterator[dict[str, Any]]:
-        (entity_type, concept_id), mentions = counted
-        if entity_type not in self._lexicons:
-            self._lexicons[entity_type] = open_lexicon(local_index(indexes[entity_type]))
-        row = concept_row(self._lexicons[entity_type], entity_type, concept_id)
-        yield row | {"mentions": mentions}  # For the manifest; the table has no such column.
+        (entity_type, concept_id), genes = counted
+        self._lexicons = self._lexicons or lexicons_of(dict(indexes))
+        row = linked_row(self._lexicons, entity_type, concept_id, genes)
+        yield row | {"mentions": genes.total()}  # For the manifest; the table has no such column.
 
 
 def _commit(

@@ -2,12 +2,14 @@
 
 import hashlib
 import logging
+import tomllib
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ontobeam.models.profile import SHIPPED_PROFILES, load_profile
+from ontobeam.models.checkpoints import fingerprint
+from ontobeam.models.profile import SHIPPED_PROFILES, Checkpoint, load_profile
 from ontobeam.ontology.catalog import CATALOG
 from ontobeam.ontology.sources import fetch_source, parse_vocab_flags
 from ontobeam.pipeline.corpora import find_corpora
@@ -81,20 +83,23 @@ def identity(name: str, value: Any) -> Any:
     return sorted(value) if name == "types" else value
 
 
-def _profile_identity(file: str) -> str:
-    """What the file leaves to the profile that it extends counts as that profile's name would."""
-    shipped = [asdict(load_profile(name)) for name in SHIPPED_PROFILES]
-    own = {
-        key: _by_content(value)
-        for key, value in asdict(load_profile(file)).items()
-        if key != "name" and all(value != each[key] for each in shipped)
-    }
-    return hashlib.sha256(repr([own, _by_content(file)]).encode()).hexdigest()
+def _profile_identity(file: str) -> list[Any]:
+    """The file and what it names. What it inherits is left out, since a release may change that."""
+    table, models = _read_profile(file)
+    named = [[each.model, each.differences] for own in models.values() for each in own]
+    return _by_content([file, named, load_profile(file).context if "context" in table else None])
+
+
+def _read_profile(file: str) -> tuple[dict[str, Any], dict[str, tuple[Checkpoint, ...]]]:
+    """The file's own settings, and the models that it names itself, by role."""
+    profile = load_profile(file)
+    table = tomllib.loads(Path(file).read_text(encoding="utf-8-sig"))
+    models = {"taggers": profile.taggers, "encoder": (profile.encoder,)}
+    models["reranker"] = (profile.reranker,)
+    return table, {role: own for role, own in models.items() if role in table}
 
 
 def _by_content(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _by_content(each) for key, each in value.items()}
     if isinstance(value, list | tuple):
         return [_by_content(each) for each in value]
     if not (isinstance(value, str) and (path := Path(value)).is_absolute() and path.exists()):
@@ -108,8 +113,7 @@ def _by_content(value: Any) -> Any:
 
 def changed_flags(given: Mapping[str, Any], state: State, again: str | None) -> list[str]:
     """Raises unless `again`, which is "relink", "rebuild" or None, allows each change."""
-    known = state["setup"]["identities"]
-    changed = [n for n in given if n in _NEEDS and identity(n, given[n]) != known[n]]
+    changed = [name for name in given if name in _NEEDS and not _is_same(name, given[name], state)]
     for name in changed:  # Those that need --rebuild come first.
         if again not in (needed := _NEEDS[name], "rebuild"):
             was = (state["setup"]["flags"] | state["setup"]["in_effect"]).get(name) or "none"
@@ -119,6 +123,38 @@ def changed_flags(given: Mapping[str, Any], state: State, again: str | None) -> 
                 f"was then): leave it out, or add --{needed}, which {_COST[needed]}"
             )
     return changed
+
+
+def _is_same(name: str, value: Any, state: State) -> bool:
+    known, remembered = state["setup"]["identities"][name], state["setup"]["flags"].get(name)
+    if name == "vocab" and value == remembered:  # A later release may add sources to a set.
+        sources = [flag for flag in value if "=" in flag]
+        return not sources or all(each in known for each in identity(name, sources))
+    if name == "profile" and isinstance(known, str) and not {value, known} & {*SHIPPED_PROFILES}:
+        return _agrees_with_copy(value, state)
+    return identity(name, value) == known
+
+
+def _agrees_with_copy(file: str, state: State) -> bool:
+    """Whether a profile's models and settings are those in the corpus's copy of it.
+
+    This is for corpora of 0.2.0, whose hash of a profile depended on that release's own profiles.
+    """
+    table, models = _read_profile(file)
+    for role, own in models.items():
+        used = state["models"][role] if role == "taggers" else [state["models"][role]]
+        if not {each["fingerprint"] for each in used} <= set(map(fingerprint, own)):
+            return False
+    copy = dict(state["setup"]["profile"])
+    copy["calibration"] = (copy["calibration"] or {}) | {"types": dict(copy["type_calibrations"])}
+    settings = {key: table[key] for key in ("min_score", "linking", "calibration") if key in table}
+    return _is_part(settings, copy)
+
+
+def _is_part(part: Any, whole: Any) -> bool:
+    if isinstance(part, dict) and isinstance(whole, dict):
+        return all(_is_part(value, whole.get(key.lower())) for key, value in part.items())
+    return part == whole
 
 
 def stored_overrides(state: State) -> Overrides:

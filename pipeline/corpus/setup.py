@@ -2,16 +2,16 @@
 
 import logging
 from collections.abc import Mapping
-from dataclasses import asdict, is_dataclass, replace
-from types import UnionType
-from typing import Any, Union, get_args, get_origin, get_type_hints
+from dataclasses import asdict, replace
+from typing import Any
 
+import msgspec
 from apache_beam.options.pipeline_options import PipelineOptions
 
 from ontobeam.models.profile import Profile
 from ontobeam.ontology.catalog import DEFAULT_SET
 from ontobeam.ontology.index import IndexDescriptor
-from ontobeam.ontology.sources import parse_vocab_flags
+from ontobeam.ontology.sources import SourceSpec, parse_vocab_flags
 from ontobeam.pipeline.corpus.settings import Overrides, identity, stored_overrides
 from ontobeam.pipeline.corpus.states import State
 from ontobeam.pipeline.manifest import describe_run
@@ -20,7 +20,7 @@ from ontobeam.pipeline.plan import Plan
 from ontobeam.pipeline.run import launcher_plan, publish_plan
 from ontobeam.transforms.corpus.vacuum import ARTIFACTS
 from ontobeam.transforms.formats.inputs import Inputs
-from ontobeam.transforms.storage.artifacts import local_checkpoint, local_index
+from ontobeam.transforms.storage.artifacts import local_index, local_profile
 from ontobeam.transforms.storage.store import Store
 
 _DEFAULTS = {"vocab": [DEFAULT_SET], "known_mentions": [], "profile": "compact"}
@@ -51,7 +51,7 @@ def relinked_setup(
     flags = before["flags"] | dict(given)
     options = replace(
         plan.options,
-        profile=_local_profile(plan.options.profile),
+        profile=local_profile(plan.options.profile),
         min_score=flags.get("min_score", plan.options.min_score),
     )
     if not given.keys() & {"vocab", "known_mentions"}:
@@ -60,6 +60,9 @@ def relinked_setup(
         return _describe(store, plan, flags, {}, before["identities"])
     sources = parse_vocab_flags(flags["vocab"], flags.get("vocab_encoding"))
     types = wanted_types(options.profile, flags["vocab"], flags.get("types"), given_spans=False)
+    # Only a --vocab TYPE=SOURCE adds a type. A newer release's other types wait for --rebuild.
+    named = {flag.partition("=")[0].strip().lower() for flag in flags["vocab"]}
+    types = tuple(kind for kind in types if kind in plan.options.types or kind in named)
     for source in sources:
         if source.entity_type not in types:
             _log.info("Leaving out %s: the corpus has no type %s", source.name, source.entity_type)
@@ -74,17 +77,22 @@ def relinked_setup(
 
 def stored_plan(store: Store, state: State, device: str) -> Plan:
     setup, settings = _respelled(state["setup"], _HERE, store.url("")), state["settings"]
-    profile = _typed(Profile, setup["profile"])
+    # A field that was added after the corpus was built takes its default.
+    profile = msgspec.convert(setup["profile"], Profile)
+    indexes = msgspec.convert(setup["indexes"], dict[str, IndexDescriptor])
     options = Options(
         profile=profile,
         types=tuple(settings["types"]),
-        sources=(),
+        sources=tuple(
+            SourceSpec(kind, source["name"], source["root"])
+            for kind, index in indexes.items()
+            for source in index.sources
+        ),
         known_mentions=tuple(settings["known_mentions"]),
         min_score=settings["min_score"],
         given_spans=False,
         device=device,
     )
-    indexes = {kind: _typed(IndexDescriptor, each) for kind, each in setup["indexes"].items()}
     return Plan(_with_overrides(options, stored_overrides(state)), profile.taggers, indexes)
 
 
@@ -93,15 +101,6 @@ def _with_overrides(options: Options, overrides: Overrides) -> Options:
         _log.warning("Leaving out the overrides for %s: the corpus has no such type", kind)
     rules = tuple(rule for rule in overrides.rules if rule.entity_type in options.types)
     return replace(options, overrides=rules, overrides_file=overrides.file)
-
-
-def _local_profile(profile: Profile) -> Profile:
-    return replace(
-        profile,
-        taggers=tuple(map(local_checkpoint, profile.taggers)),
-        encoder=local_checkpoint(profile.encoder),
-        reranker=local_checkpoint(profile.reranker),
-    )
 
 
 def _describe(
@@ -142,19 +141,3 @@ def _respelled(value: Any, old: str, new: str, names: set[str] | None = None) ->
     if names is not None:
         names.add(value.removeprefix(old))
     return new + value.removeprefix(old)
-
-
-def _typed(kind: Any, value: Any) -> Any:
-    """Undoes `asdict` and JSON, by the type's own annotations."""
-    if value is None:
-        return None
-    arguments = get_args(kind)
-    if get_origin(kind) in (UnionType, Union):
-        return _typed(arguments[0], value)
-    if isinstance(kind, type) and is_dataclass(kind):
-        hints = get_type_hints(kind)
-        return kind(**{name: _typed(hints[name], each) for name, each in value.items()})
-    if get_origin(kind) is tuple:
-        kinds = arguments[:1] * len(value) if arguments[-1] is ... else arguments
-        return tuple(map(_typed, kinds, value))
-    return value

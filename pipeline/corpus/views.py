@@ -1,12 +1,8 @@
 """A corpus's current state as the views of a run."""
 
-import glob
-from collections.abc import Sequence
-
 import duckdb
-import pyarrow as pa
-import pyarrow.dataset as ds
 
+from ontobeam.pipeline.results.relations import paths_read, read_files
 from ontobeam.transforms.corpus.records import SCHEMA
 from ontobeam.transforms.corpus.snapshot import Snapshot
 from ontobeam.transforms.errors import InputError
@@ -14,8 +10,8 @@ from ontobeam.transforms.storage.layout import DELETED
 from ontobeam.transforms.storage.store import Store
 from ontobeam.transforms.storage.tables import SCHEMAS
 
-# DuckDB holds in memory the side of a join that it expects to be smaller. With every condition on
-# the side of the ids, that is the one, and the wide rows stream past it.
+# DuckDB holds in memory the side of a join that it expects to be smaller. All the conditions are in
+# the subquery so that it picks the ids for that, and streams the rows with their texts.
 _LAST_ROWS = """
     FROM records SEMI JOIN (
         SELECT doc_id, max(commit) AS commit FROM records WHERE changed > {since}
@@ -33,7 +29,11 @@ def add_corpus_views(
         raise InputError(f"--since {since}: the corpus's commits end at {manifest['commit']}")
     names = {"records": [file.name for file in snapshot.files], **manifest["files"]}
     schemas = SCHEMAS | {"records": SCHEMA}
-    tables = {table: _read(sql, store, names[table], schemas[table]) for table in names}
+    every = [name for own in names.values() for name in own]
+    for name in every if store.is_local else ():
+        if store.size(name) is None:
+            raise InputError(f"{store.url(name)} is missing, though the corpus lists it")
+    tables = {table: read_files(sql, store, names[table], schemas[table]) for table in names}
     tables["records"].create_view("records")
     tables["errors"].create_view("errors")
     concepts = tables["concepts"].project(_columns("concepts"))
@@ -49,23 +49,8 @@ def add_corpus_views(
             "WHERE concept_id IS NOT NULL)"
         )
     concepts.create_view("concepts")
-    paths = [store.path(name) for each in names.values() for name in each if store.is_local]
-    return {*paths, *map(glob.escape, paths)}
+    return paths_read(store, every)
 
 
 def _columns(table: str) -> str:
     return ", ".join(f'"{name}"' for name in SCHEMAS[table].names)
-
-
-def _read(
-    sql: duckdb.DuckDBPyConnection, store: Store, names: Sequence[str], schema: pa.Schema
-) -> duckdb.DuckDBPyRelation:
-    paths = [store.path(name) for name in names]
-    if not paths:
-        return sql.from_arrow(schema.empty_table())
-    if not store.is_local:  # DuckDB would need an extension, which it downloads.
-        return sql.from_arrow(ds.dataset(paths, schema, "parquet", store.file_system))
-    for name in names:
-        if store.size(name) is None:
-            raise InputError(f"{store.url(name)} is missing, though the corpus lists it")
-    return sql.read_parquet([glob.escape(path) for path in paths], hive_partitioning=False)

@@ -107,12 +107,12 @@ def test_types_and_min_score(ontobeam, vocab_flags, write_corpus, out):
 
 
 def test_given_spans(ontobeam, vocab_flags, write_pubtator, out):
-    spans = [("Gout", "MODIFIER", "D1"), ("HeLa", "CellLine", "-")]
+    spans = [("Gout", "MODIFIER", "D1"), ("HeLa", "Chromosome", "-")]
     corpus = write_pubtator(("Gout, asthma and HeLa", *spans))
     _, summary, _ = ontobeam("annotate", corpus, "--output", out, "--given-spans", *vocab_flags)
     found = [(m["text"], m["concept_id"], m["ner_score"]) for m in rows(out, "mentions")]
     assert found == [("Gout", "T:D21", None)]
-    assert "CellLine (1)" in summary
+    assert "Chromosome (1)" in summary
 
 
 def test_only_a_run_that_succeeds_replaces_a_result(ontobeam, vocab_flags, write_corpus, out):

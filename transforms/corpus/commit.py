@@ -82,10 +82,13 @@ def _next_state(
 ) -> dict[str, Any]:
     state, store = launch.state, launch.store
     before, files = state["counts"], dict(state["files"])
-    links = {key[1:]: change for key, change in counts.items() if key[0] == "links" and change}
+    links, genes = (
+        {key[1:]: change for key, change in counts.items() if key[0] == name and change}
+        for name in ("links", "genes")
+    )
     concepts, top = before["concepts"], state["commonest_concepts"]
-    if links:
-        table = update_concepts([*map(store.read_table, files["concepts"])], links, indexes)
+    if links or genes:
+        table = update_concepts([*map(store.read_table, files["concepts"])], links, indexes, genes)
         files["concepts"] = [f"concepts/{launch.label}.parquet"]
         store.write_table(files["concepts"][0], table)
         concepts, top = len(table), commonest(table)

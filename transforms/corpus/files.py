@@ -27,7 +27,7 @@ class DataFile(NamedTuple):
 
 
 class DataWriter:
-    """Each file has a fresh name, so a bundle that is retried only leaves one that nobody lists."""
+    """Each file has a random name, so a retried bundle leaves a stray file and overwrites none."""
 
     def __init__(self, store: Store, label: str) -> None:
         self._store = store
@@ -84,13 +84,23 @@ def fetch_rows(
 ) -> Iterator[pa.Table]:
     """These rows, in the file's order. It reads only the row groups that hold one."""
     wanted = np.array(sorted(rows), dtype=np.int64)
+    schema = pa.schema(map(SCHEMA.field, columns)) if columns else SCHEMA
     with _opened(store, name) as file:
         groups = map(file.metadata.row_group, range(file.num_row_groups))
         starts = np.cumsum([0, *(group.num_rows for group in groups)])
         bounds = np.searchsorted(wanted, starts)
         for group in np.flatnonzero(np.diff(bounds)).tolist():
             own = wanted[bounds[group] : bounds[group + 1]] - starts[group]
-            yield file.read_row_group(group, columns, use_threads=False).take(own)
+            found = file.read_row_group(group, columns, use_threads=False).take(own)
+            yield with_schema(found, schema)
+
+
+def with_schema(table: pa.Table, schema: pa.Schema) -> pa.Table:
+    """Columns and struct fields that an earlier release didn't write become null."""
+    for field in schema:
+        if field.name not in table.column_names:
+            table = table.append_column(field, pa.nulls(len(table), field.type))
+    return table.select(schema.names).cast(schema)
 
 
 @contextmanager

@@ -17,13 +17,16 @@ Row = dict[str, Any]
 DOCUMENT_COLUMNS = SCHEMAS["documents"].names
 _MENTION = {field.name: field.type for field in SCHEMAS["mentions"] if field.name != "doc_id"}
 _SPAN = {name: _MENTION[name] for name in ("start", "end", "fragments", "entity_type", "ner_score")}
+# Added after 0.2.0. They are left out of a hash while null, so that old rows keep their hashes.
+_LATER = list(_MENTION)[list(_MENTION).index("overridden") + 1 :]
 
 SCHEMA = pa.schema(
     [
         pa.field("doc_id", pa.string(), nullable=False),
         pa.field("commit", pa.int64(), nullable=False),
         pa.field("deleted", pa.bool_(), nullable=False),
-        pa.field("changed", pa.int64(), nullable=False),  # The last commit to change over `source`.
+        # The last commit that changed anything but the document's `source`.
+        pa.field("changed", pa.int64(), nullable=False),
         ("text_hash", pa.string()),  # Of all that the models see.
         ("content_hash", pa.string()),  # Of the document and its mentions, without `source`.
         *((field.name, field.type) for field in SCHEMAS["documents"] if field.name != "doc_id"),
@@ -97,8 +100,12 @@ def deletion_row(doc_id: str, commit: int) -> Row:
 
 def _row(document: Document, results: Row, before: Before, commit: int) -> Row:
     row = document_row(document)
-    # Through Arrow, so that a new mention and a stored one are spelled alike: 1.0, never 1.
+    # Arrow's types make a new mention and a stored one hash alike: a score is 1.0, never 1.
     mentions = pa.scalar(results["mentions"], SCHEMA.field("mentions").type).as_py()
+    for mention in mentions:
+        for name in _LATER:
+            if mention[name] is None:
+                del mention[name]
     content_hash = _hash([row | {"source": None}, mentions])
     return {
         "commit": commit,
@@ -120,12 +127,15 @@ def _hash(value: Any) -> str:
 
 
 def count_row(row: Row) -> Counter[tuple[str, ...]]:
-    """What a row adds to the corpus's counts for as long as it is its id's last."""
+    """What a row adds to the corpus's counts, until a later row of its id replaces it."""
     if row["deleted"]:
         return Counter()
     counts: Counter[tuple[str, ...]] = Counter({("documents",): 1})
     for mention in row["mentions"]:
-        counts["mentions", mention["entity_type"], mention["status"]] += 1
-        if mention["concept_id"] is not None:
-            counts["links", mention["entity_type"], mention["concept_id"]] += 1
+        kind, concept_id = mention["entity_type"], mention["concept_id"]
+        counts["mentions", kind, mention["status"]] += 1
+        if concept_id is not None:
+            counts["links", kind, concept_id] += 1
+            if gene_id := mention.get("gene_id"):
+                counts["genes", kind, concept_id, gene_id] += 1
     return counts

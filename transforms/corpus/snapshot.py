@@ -1,7 +1,7 @@
 """One state of a corpus: a version of its Delta table, and the manifest that this version names.
 
-The table's log is the only thing that is ever decided. Every other file is written once, under a
-name of its own, and means nothing until a version of the log leads to it.
+A commit is one new entry in the Delta log. Data files and manifests are written first, each under
+a unique name, and readers ignore them until an entry in the log refers to them.
 """
 
 import json
@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
-from deltalake import CommitProperties, DeltaTable, Transaction
+from deltalake import CommitProperties, DeltaTable, Schema, Transaction
 from deltalake.exceptions import DeltaError, TableNotFoundError
 from deltalake.transaction import AddAction, RemoveAction
 
@@ -25,7 +25,8 @@ from ontobeam.transforms.errors import InputError, OutputError
 from ontobeam.transforms.storage.layout import CORPUS_FORMAT, CORPUS_FORMAT_VERSION, check_format
 from ontobeam.transforms.storage.store import Store
 
-# The log keeps an application's transaction numbers for good, unlike the notes on its commits.
+# The current manifest is named through Delta's application transactions, because those survive
+# the log's clean-up and a commit's own metadata doesn't.
 _STEP, _RUN = "ontobeam.step", "ontobeam.run"
 
 
@@ -98,7 +99,15 @@ def append_version(
     )
     with _delta_errors(store, OutputError):
         table = base.table if base else _empty_table(store)
+        _add_new_columns(table)
         table.create_write_transaction(actions, "append", SCHEMA, commit_properties=properties)
+
+
+def _add_new_columns(table: DeltaTable) -> None:
+    """Widens a table of an earlier release. Delta's readers give null for what old files lack."""
+    present = {field.name: field for field in table.schema().fields}
+    if new := [f for f in Schema.from_arrow(SCHEMA).fields if f != present.get(f.name)]:
+        table.alter.add_columns(new, commit_properties=CommitProperties(max_commit_retries=0))
 
 
 def _empty_table(store: Store) -> DeltaTable:

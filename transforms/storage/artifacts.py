@@ -10,7 +10,9 @@ import io
 import json
 import shutil
 import uuid
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import BinaryIO
 
@@ -20,7 +22,8 @@ from apache_beam.io.filesystems import FileSystems
 from ontobeam.models.checkpoints import cached_folder
 from ontobeam.models.profile import Checkpoint, Profile
 from ontobeam.ontology.cache import cache_dir
-from ontobeam.ontology.index import IndexDescriptor
+from ontobeam.ontology.index import IndexDescriptor, open_lexicon
+from ontobeam.ontology.lexicon import Lexicon
 from ontobeam.transforms.errors import InputError
 
 _LISTING = "published.json"
@@ -64,9 +67,24 @@ def local_index(index: IndexDescriptor) -> IndexDescriptor:
     return replace(index, location=_local_folder(index.location), known=known)
 
 
+def lexicons_of(indexes: Mapping[str, IndexDescriptor]) -> Callable[[str], Lexicon | None]:
+    """Opens a type's lexicon when it is first asked for. A type with no index gives None."""
+    return cache(lambda kind: open_lexicon(local_index(indexes[kind])) if kind in indexes else None)
+
+
 def local_checkpoint(checkpoint: Checkpoint) -> Checkpoint:
     differences = checkpoint.differences and _local_folder(checkpoint.differences)
     return replace(checkpoint, model=_local_folder(checkpoint.model), differences=differences)
+
+
+def local_profile(profile: Profile) -> Profile:
+    return replace(
+        profile,
+        taggers=tuple(map(local_checkpoint, profile.taggers)),
+        encoder=local_checkpoint(profile.encoder),
+        reranker=local_checkpoint(profile.reranker),
+        context=profile.context and local_file(profile.context),
+    )
 
 
 def local_file(path: str) -> str:

@@ -18,7 +18,8 @@ def count_document(document: Document, types: Collection[str], given_spans: bool
     counts.update(("mentions", m.entity_type, m.status) for m in document.mentions)
     if given_spans:
         labels = (annotation.label for annotation in document.annotations)
-        counts.update(("skipped_labels", x) for x in labels if type_of_label(x) not in types)
+        skipped = (label for label in labels if type_of_label(label, types) not in types)
+        counts.update(("skipped_labels", label) for label in skipped)
     return counts
 
 

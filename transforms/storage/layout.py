@@ -12,7 +12,7 @@ MANIFEST = "manifest.json"
 TABLE_FILE = re.compile(r"part-[0-9a-f]{12}-\d+-of-\d+\.parquet")
 
 CORPUS_FORMAT = "ontobeam-corpus"
-CORPUS_FORMAT_VERSION = 1
+CORPUS_FORMAT_VERSION = 2  # It has columns that 0.2.0, which wrote version 1, would drop.
 CORPUS_FOLDERS = ("records", "manifests", "concepts", "errors", "artifacts", "staging")
 DELETED = "deleted"  # The fifth table of `export --since`.
 

@@ -53,7 +53,7 @@ def test_a_corpus_keeps_its_settings_and_its_own_copies(
     assert links(moved, "asthma") == [("T:D8", False)]
 
     newest = max(moved.glob("manifests/*"))
-    newest.write_text(json.dumps(json.loads(newest.read_text()) | {"format_version": 2}))
+    newest.write_text(json.dumps(json.loads(newest.read_text()) | {"format_version": 99}))
     assert "upgrade ontobeam" in refresh(output=moved, fails=True)
     assert "upgrade ontobeam" in ontobeam("status", moved)[2]
 

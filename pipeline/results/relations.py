@@ -1,0 +1,46 @@
+"""A table's Parquet files as one DuckDB relation, whichever release wrote them."""
+
+import glob
+from collections.abc import Sequence
+
+import duckdb
+import pyarrow as pa
+import pyarrow.dataset as ds
+
+from ontobeam.transforms.storage.store import Store
+
+
+def read_files(
+    sql: duckdb.DuckDBPyConnection, store: Store, names: Sequence[str], schema: pa.Schema
+) -> duckdb.DuckDBPyRelation:
+    """`names` are in the order of their writing. What older files lack of `schema` is null."""
+    empty = sql.from_arrow(schema.empty_table())
+    if not names:
+        return empty
+    paths = [store.path(name) for name in names]
+    if not store.is_local:  # DuckDB would need an extension, which it downloads.
+        return sql.from_arrow(ds.dataset(paths, schema, "parquet", store.file_system))
+
+    def read(some: list[str], mixed: bool = False) -> duckdb.DuckDBPyRelation:
+        # DuckDB takes each path for a glob, and a folder named year=2020 for a column.
+        patterns = [glob.escape(path) for path in some]
+        return sql.read_parquet(patterns, hive_partitioning=False, union_by_name=mixed)
+
+    # union_by_name opens every file at once, so it is kept for tables that need it.
+    rows = read(paths, mixed=_types(read(paths[:1])) != _types(read(paths[-1:])))
+    found = _types(rows)
+    columns = {name: '"' + name.replace('"', '""') + '"' for name in [*empty.columns, *found]}
+    for name, kind in _types(empty).items():
+        if found.get(name) != kind:
+            columns[name] = f'{columns[name] if name in found else "NULL"}::{kind} AS "{name}"'
+    return rows.project(", ".join(columns.values()))
+
+
+def paths_read(store: Store, names: Sequence[str]) -> set[str]:
+    """What DuckDB must be allowed to open for `read_files`. Arrow reads a bucket for it."""
+    paths = [store.path(name) for name in names if store.is_local]
+    return {*paths, *map(glob.escape, paths)}
+
+
+def _types(rows: duckdb.DuckDBPyRelation) -> dict[str, str]:
+    return dict(zip(rows.columns, map(str, rows.types), strict=True))

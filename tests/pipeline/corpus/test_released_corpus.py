@@ -1,0 +1,163 @@
+"""What 0.2.0 stored opens whole, and its corpus goes on."""
+
+import json
+import shutil
+import subprocess
+import sys
+import tomllib
+from dataclasses import asdict
+from types import SimpleNamespace
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from deltalake import DeltaTable
+
+from ontobeam.models.folding import FOLDING_VERSION
+from ontobeam.models.profile import load_profile
+from ontobeam.ontology import catalog
+from ontobeam.pipeline import Annotator
+from ontobeam.pipeline.corpus.settings import changed_flags
+from ontobeam.pipeline.errors import UsageError
+from ontobeam.pipeline.results.views import open_result
+from ontobeam.transforms.storage.tables import SCHEMAS
+from tests.released import check_out
+
+RUN_ALL = """
+import json, sys
+from ontobeam.pipeline.cli import main
+for command in json.loads(sys.argv[1]):
+    assert main(command) == 0, command
+"""
+GOLD = [("breast tumours", "D2"), ("asthma", "D8"), ("renal disease", "D6"), ("AS", "D12")]
+
+
+@pytest.fixture(scope="module")
+def old(tmp_path_factory, new_mirror, cache, fixtures):
+    """A profile, a run, a corpus and an export of it, all written by 0.2.0."""
+    folder, mirror = tmp_path_factory.mktemp("released"), new_mirror()
+    environment = check_out("0.2.0", folder) | {"ONTOBEAM_CACHE": str(folder / "cache")}
+    (folder / "cache").mkdir()
+    (cache / "models").resolve().mkdir(exist_ok=True)
+    (folder / "cache/models").symlink_to(cache / "models")  # Converting the models is slow.
+
+    mirror.add(1, (1, "breast"), (2, "kidney"), (3, "asthma"), (4, "kidney"), ("", "asthma"))
+    (folder / "rules.csv").write_text("type,text,action,concept_id\ndisease,asthma,link,T:D1\n")
+    (folder / "gold.txt").write_text(
+        "".join(
+            f"{n}|t|Seen with {x}.\n{n}|a|\n{n}\t10\t{10 + len(x)}\t{x}\tDisease\t{concept}\n\n"
+            for n, (x, concept) in enumerate(GOLD)
+        )
+    )
+    vocab = f"--vocab=disease={fixtures}/diseases.tsv"
+    flags = [vocab, f"--profile={folder}/fitted.toml", f"--overrides={folder}/rules.csv"]
+    commands = [
+        ["train", "calibrate", "gold.txt", "--output=fitted.toml", vocab],
+        ["annotate", str(mirror), "--output=run", *flags],
+        ["refresh", str(mirror), "--output=corpus", *flags],
+        ["export", "corpus", "--format=parquet", "--output=exported"],
+    ]
+    program = [sys.executable, "-c", RUN_ALL, json.dumps(commands)]
+    done = subprocess.run(program, cwd=folder, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert "negated" not in pq.read_table(folder / "run/mentions").column_names
+    for gone in ("ontobeam", "cache"):  # As after an upgrade, on another machine.
+        shutil.rmtree(folder / gone)
+    return SimpleNamespace(folder=folder, mirror=mirror, flags=flags)
+
+
+def rows(folder, view, where="true"):
+    with open_result(str(folder)) as result:
+        found = result.sql.view(view).filter(where).to_arrow_table()
+    assert found.column_names == SCHEMAS[view].names
+    return sorted(found.to_pylist(), key=repr)
+
+
+def as_written(folder, view):
+    nulls = dict.fromkeys(SCHEMAS[view].names)
+    return sorted((nulls | row for row in pq.read_table(folder / view).to_pylist()), key=repr)
+
+
+@pytest.mark.parametrize(("name", "tables"), [("run", "run"), ("corpus", "exported")])
+def test_a_result_opens_whole(old, name, tables, ontobeam, tmp_path):
+    for view in SCHEMAS:
+        assert rows(old.folder / name, view) == as_written(old.folder / tables, view) != []
+    assert "Documents   4" in ontobeam("status", old.folder / name)[1]
+    outputs = {"a.html": ["report"], "a.xml": ["export", "--format=bioc-xml"]}
+    for output, command in (outputs | {"tables": ["export", "--format=parquet"]}).items():
+        status, _, message = ontobeam(*command, old.folder / name, "--output", tmp_path / output)
+        assert status == 0, message
+    assert rows(tmp_path / "tables", "mentions") == rows(old.folder / name, "mentions")
+
+
+def test_a_trained_profile_and_an_overrides_file_still_apply(old, fixtures):
+    profile = old.folder / "fitted.toml"
+    written = tomllib.loads(profile.read_text())["calibration"]
+    del written["types"]
+    assert written.items() <= asdict(load_profile(profile).calibration).items()
+    vocab = f"disease={fixtures}/diseases.tsv"
+    annotator = Annotator(vocab, profile=profile, overrides=old.folder / "rules.csv")
+    found = {m.text: m.concept_id for m in annotator.annotate("Asthma and gout.").mentions}
+    assert found == {"Asthma": "T:D1", "gout": "T:D21"}
+
+
+def test_a_corpus_refreshes_and_relinks(old, refresh, corpus, manifest, ids, fixtures):
+    shutil.copytree(old.folder / "corpus", corpus)
+    before, kept = manifest(), rows(corpus, "mentions", "doc_id IN ('2', '4')")
+    assert "Nothing new" in refresh(*old.flags, source=old.mirror)
+
+    old.mirror.add(2, (2, "kidney"), (3, "breast"), (5, "asthma"), (6, "kidney"), deleted=[1])
+    assert "2 added, 1 with a new text, 1 revised with the same text" in refresh(source=None)
+    assert ids(since=1) == [3, 5, 6]
+    assert rows(corpus, "mentions", "doc_id IN ('2', '4')") == kept
+    assert [m["concept_id"] for m in rows(corpus, "mentions", "text = 'asthma'")] == ["T:D1"]
+    after = manifest()
+    for key in ("models", "vocabularies", "settings"):
+        assert after[key] == before[key]
+
+    # Another reader of the Delta table gets the new columns too, from old files and new.
+    records = pa.table(DeltaTable(corpus / "records").scan())
+    assert records["mentions"].type.value_type.names == SCHEMAS["mentions"].names[1:]
+    assert len(records) == 9
+    spans = {row["doc_id"]: row["spans"] for row in records.to_pylist()}
+    assert spans["6"] == spans["4"] != []  # The same text, and the same tagger.
+
+    current = rows(corpus, "mentions")
+    refresh("--compact", source=None)
+    assert rows(corpus, "mentions") == current
+
+    shutil.rmtree(corpus)
+    shutil.copytree(old.folder / "corpus", corpus)
+    chemicals = f"--vocab=chemical={fixtures}/chemicals.tsv"
+    assert "4 linked again" in refresh("--relink", *old.flags, chemicals, source=None)
+    linked = {row["concept_name"] for row in rows(corpus, "mentions")}
+    assert linked >= {"cisplatin", "acute kidney injury"}
+    assert manifest()["settings"]["types"] == before["settings"]["types"]
+    assert (
+        manifest()["models"]["taggers"][0]["fingerprint"]
+        == (before["models"]["taggers"][0]["fingerprint"])
+    )
+
+
+def test_a_corpus_notices_that_its_profile_was_edited(old, manifest, tmp_path):
+    state, edited = manifest(old.folder / "corpus"), tmp_path / "edited.toml"
+    edited.write_text((old.folder / "fitted.toml").read_text())
+    assert changed_flags({"profile": str(edited)}, state, None) == []
+    edited.write_text(edited.read_text().replace("candidates = 10", "candidates = 11"))
+    with pytest.raises(UsageError, match="add --rebuild"):
+        changed_flags({"profile": str(edited)}, state, None)
+
+
+def test_a_set_that_has_grown_is_still_the_same_flag(monkeypatch):
+    identities = {"vocab": [["disease", None, "mondo-starter"]]}
+    state = {"setup": {"flags": {"vocab": ["starter"]}, "identities": identities}}
+    monkeypatch.setitem(catalog.SETS, "starter", ("disease=mondo-starter", "process=go"))
+    assert changed_flags({"vocab": ["starter"]}, state, None) == []
+
+
+def test_the_folding_of_stored_indexes_is_still_the_current_one():
+    assert FOLDING_VERSION == 1, (
+        "Each corpus keeps indexes whose names were folded by version 1, and Index refuses any "
+        "other. Before raising it, make Retrieve fold queries as their index's version did, or "
+        "have refresh build a corpus's indexes again from their lexicons. Then update this test."
+    )
