@@ -1,8 +1,18 @@
-"""Reads single rows of Arrow columns from their buffers, since Arrow's scalars are slow."""
+"""Memory-mapped Arrow files, and single rows read from their buffers, as scalars are slow."""
 
 from bisect import bisect_left
+from pathlib import Path
 
 import pyarrow as pa
+
+
+def write_arrow(path: Path, table: pa.Table) -> None:
+    with pa.ipc.new_file(str(path), table.schema) as writer:
+        writer.write_table(table)
+
+
+def read_arrow(path: Path) -> pa.Table:
+    return pa.ipc.open_file(pa.memory_map(str(path))).read_all()
 
 
 class Strings:

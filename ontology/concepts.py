@@ -30,6 +30,7 @@ class Concept:
     part_of: tuple[str, ...] = ()
     alt_ids: tuple[str, ...] = ()
     taxon: str | None = None  # A gene's species, such as NCBITaxon:9606.
+    xrefs: tuple[str, ...] = ()  # Its ids in other vocabularies.
 
     @property
     def names(self) -> tuple[Name, ...]:

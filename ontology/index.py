@@ -7,6 +7,7 @@ import shutil
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from typing import Any, Protocol
@@ -14,7 +15,7 @@ from typing import Any, Protocol
 import numpy as np
 from filelock import FileLock
 
-from ontobeam.ontology.columns import Strings
+from ontobeam.ontology.checksums import DESCRIPTOR_FILE, checksum, is_intact
 from ontobeam.ontology.errors import VocabularyError
 from ontobeam.ontology.graph import (
     GRAPH_FILE,
@@ -26,8 +27,10 @@ from ontobeam.ontology.graph import (
     search_threads,
 )
 from ontobeam.ontology.lexicon import Entry, Lexicon, Match, write_lexicon
+from ontobeam.ontology.selection import rows_worth_a_vector
+from ontobeam.ontology.spelling import Spelling, is_misspelling, write_spelling
 
-_FORMAT = 1
+_FORMAT = 2
 # hnswlib's ef; benchmarks/retrieval.py measures what it misses.
 _SEARCH_BREADTH = 200
 _NAME_BREADTH = 64  # For a query that is a name: its own neighbourhood is easy to find.
@@ -35,10 +38,12 @@ _FIRST_NAMES = 40
 _MOST_NAMES = 1024
 # Below this a search is exact. hnswlib fails a query if it can't reach as many names as asked.
 _SMALL = 2 * _MOST_NAMES
-# A vocabulary of more than `_HUGE` names has vectors for only `_HUGE_GRAPH` of them.
+# Where more than `_HUGE` names are worth a vector, only `_HUGE_GRAPH` of them get one.
 _HUGE = 1_000_000
 _HUGE_GRAPH = 300_000
-_MOST_LEADING_WORDS = 6
+# Of the names spelt like a query, this many are weighed, if they are nearly as like as the first.
+_MOST_SPELT = 3
+_LIKENESS_MARGIN = 0.2
 
 _log = logging.getLogger(__name__)
 
@@ -84,10 +89,13 @@ def cached_index(cache: Path, key: object, build: Callable[[Path], None]) -> Ind
                 finally:
                     shutil.rmtree(draft, ignore_errors=True)
     try:
-        fields = json.loads((folder / "index.json").read_text(encoding="utf-8"))
-        return IndexDescriptor(**fields | {"location": str(folder)})
+        fields = json.loads((folder / DESCRIPTOR_FILE).read_bytes())
+        descriptor = IndexDescriptor(**fields | {"location": str(folder)})
+        if not is_intact(folder):
+            raise ValueError("its checksum is wrong")
     except (OSError, ValueError, TypeError) as error:
         raise _damaged(folder, error) from error
+    return descriptor
 
 
 def build_index(
@@ -96,6 +104,7 @@ def build_index(
     encoder: NameEncoder,
     sources: list[dict[str, Any]],
     title: str,
+    entity_type: str = "",
 ) -> None:
     """A name that an index beside `folder` has, from the same encoder, isn't encoded again."""
     write_lexicon(folder, entries, encoder.fold)
@@ -103,9 +112,11 @@ def build_index(
     count = len(lexicon.names)
     if not count:
         raise VocabularyError(f"no name among the {title} has a letter or a digit")
-    rows = np.arange(count)
-    if count > _HUGE:
-        rows = best_known(folder, _HUGE_GRAPH)
+    write_spelling(folder, lexicon.names)
+    rows = rows_worth_a_vector(lexicon, entity_type)
+    if len(rows) > _HUGE:
+        rows = best_known(folder, _HUGE_GRAPH, rows)
+    if len(rows) < count:
         _log.info(
             "Of %s %s, %s get a vector; the others are found by their spelling",
             *(f"{count:,}", title, f"{len(rows):,}"),
@@ -117,14 +128,14 @@ def build_index(
         raise VocabularyError(f"couldn't write the index in {folder.parent}: is the disk full?")
     descriptor = IndexDescriptor(
         location="",
-        checksum=_checksum(folder),
+        checksum=checksum(folder),
         encoder=encoder.fingerprint,
         dimension=encoder.dimension,
         names=count,
         concepts=lexicon.concept_count,
         sources=sources,
     )
-    (folder / "index.json").write_text(json.dumps(asdict(descriptor), indent=2), encoding="utf-8")
+    (folder / DESCRIPTOR_FILE).write_text(json.dumps(asdict(descriptor), indent=2), "utf-8")
 
 
 def open_lexicon(descriptor: IndexDescriptor) -> Lexicon:
@@ -135,8 +146,9 @@ def open_lexicon(descriptor: IndexDescriptor) -> Lexicon:
 
 
 class Index:
-    """With `encode`, a search also weighs the names that lie near the query in the alphabet and
-    have no vector, as most in a huge vocabulary don't. Without it they are found only exactly.
+    """A search weighs the names whose vectors are near the query's, and those spelt like it.
+
+    A name with no vector is weighed only with `encode`. Without, it is found only exactly.
     """
 
     def __init__(
@@ -155,11 +167,19 @@ class Index:
             raise _damaged(descriptor.location, error) from error
         self.graph.set_ef(_NAME_BREADTH)  # A search for more names than this is as broad as that.
         self.graph.set_num_threads(search_threads())
-        self._encode = encode if self.graph.element_count < descriptor.names else None
-        self._vectors = None
-        if self.graph.element_count <= _SMALL:
-            self._rows = np.sort(self.graph.get_ids_list())
-            self._vectors = self.graph.get_items(self._rows)
+        self._encode, self._folder = encode, Path(descriptor.location)
+        self._rows = np.sort(np.array(self.graph.get_ids_list(), np.int64))
+        self._has_vector = np.zeros(descriptor.names, bool)
+        self._has_vector[self._rows] = True
+        small = 0 < len(self._rows) <= _SMALL
+        self._vectors = self.graph.get_items(self._rows) if small else None
+
+    @cached_property
+    def _spelling(self) -> Spelling:
+        try:
+            return Spelling(self._folder, self.lexicon.names)
+        except (OSError, ValueError) as error:
+            raise _damaged(self._folder, error) from error
 
     @property
     def _layers(self) -> list["Index"]:
@@ -171,7 +191,8 @@ class Index:
     def search(self, folded: str, vector: np.ndarray, count: int) -> list[Match]:
         """The nearest `count` distinct concepts, each by its nearest name; at least one.
 
-        Concepts that have the very name come first, in their order of precedence.
+        Concepts that have the very name come first, in their order of precedence. One whose name
+        the query misspells is among them, however far their vectors are apart.
         """
         return self.search_all([folded], vector[None], count)[0]
 
@@ -182,14 +203,15 @@ class Index:
         exact = [self.look_up(folded) for folded in queries]
         named = np.array([bool(own) for own in exact], bool)
         found = [layer._nearest_all(vectors, count, named, max(count, 1)) for layer in self._layers]
-        if self._encode:
-            found.append(self._alike(queries, vectors, named, self._encode))
+        spelt = self._spelt_alike(queries, vectors, named)
         results = []
-        for own, *near in zip(exact, *found, strict=True):
+        for folded, own, alike, *near in zip(queries, exact, spelt, *found, strict=True):
+            ranked = own + sorted(chain(alike, *near), key=lambda match: -match.similarity)
             best: dict[str, Match] = {}
-            for match in own + sorted(chain(*near), key=lambda match: -match.similarity):
+            for match in ranked or [self._next_in_alphabet(folded)]:
                 best.setdefault(match.concept_id, match)
-            results.append(list(best.values())[:count])
+            meant = [match for match in alike if is_misspelling(folded, match.name)]
+            results.append(_cut(best, count, meant))
         return results
 
     def nearest(self, vector: np.ndarray, concepts: int) -> list[Match]:
@@ -203,7 +225,7 @@ class Index:
         found: list[list[Match]] = [[] for _ in vectors]
         most = min(_MOST_NAMES, self.graph.element_count)
         breadths = np.where(named, _NAME_BREADTH, _SEARCH_BREADTH)
-        while breadths.any():
+        while most and breadths.any():
             breadth = int(breadths[breadths > 0].min())
             places = np.flatnonzero(breadths == breadth)
             nearest = self._nearest_rows(vectors[places], min(breadth, most))
@@ -236,44 +258,39 @@ class Index:
             places = np.argsort(-similarities, kind="stable")[:count]
             yield self._rows[places], similarities[places]
 
-    def _alike(
-        self,
-        queries: Sequence[str],
-        vectors: np.ndarray,
-        named: np.ndarray,
-        encode: Callable[[Sequence[str]], np.ndarray],
+    def _spelt_alike(
+        self, queries: Sequence[str], vectors: np.ndarray, named: np.ndarray
     ) -> list[list[Match]]:
-        names = self.lexicon.folded
-        rows = [
-            [] if is_name else _rows_alike(names, folded)
-            for folded, is_name in zip(queries, named, strict=True)
-        ]
-        encoded = iter(encode([names[row] for own in rows for row in own]))
+        rows = [[] if own else self._rows_alike(q) for q, own in zip(queries, named, strict=True)]
+        wanted = sorted(set(chain(*rows)))
+        known: dict[int, np.ndarray] = {}
+        if stored := [row for row in wanted if self._has_vector[row]]:
+            known.update(zip(stored, self.graph.get_items(stored), strict=True))
+        if self._encode and (missing := [row for row in wanted if row not in known]):
+            encoded = self._encode([self.lexicon.folded[row] for row in missing])
+            known.update(zip(missing, encoded, strict=True))
         return [
-            list(self.lexicon.matches(own, [float(next(encoded) @ vector) for _ in own]))
-            if own
-            else []
+            list(self.lexicon.matches(own, [float(known[row] @ vector) for row in own]))
             for own, vector in zip(rows, vectors, strict=True)
         ]
 
+    def _rows_alike(self, folded: str) -> list[int]:
+        near = self._spelling.near(folded)[:_MOST_SPELT]
+        rows = [row for row, likeness in near if likeness >= near[0][1] - _LIKENESS_MARGIN]
+        return rows if self._encode else [row for row in rows if self._has_vector[row]]
 
-def _rows_alike(names: Strings, folded: str) -> list[int]:
-    """The names on either side of the query, and those that are its first words."""
-    place = bisect_left(names, folded)
-    rows = set(range(max(0, place - 2), min(place + 2, len(names))))
-    words = folded.split(" ", _MOST_LEADING_WORDS)
-    for leading in (" ".join(words[:count]) for count in range(1, len(words))):
-        if (row := names.find(leading)) is not None:
-            rows.add(row)
-    return sorted(rows)
+    def _next_in_alphabet(self, folded: str) -> Match:
+        """A match that says nothing for its concept, for when there is no other."""
+        names = self.lexicon.folded
+        return next(self.lexicon.matches([min(bisect_left(names, folded), len(names) - 1)], [0.0]))
 
 
-def _checksum(folder: Path) -> str:
-    digest = hashlib.sha256()
-    for path in sorted(folder.iterdir()):
-        with path.open("rb") as file:
-            digest.update(hashlib.file_digest(file, "sha256").digest())
-    return digest.hexdigest()
+def _cut(best: dict[str, Match], count: int, meant: list[Match]) -> list[Match]:
+    """The first `count`, of which the last make way for the concepts in `meant`."""
+    kept = set(list(best)[:1]) | {match.concept_id for match in meant[: max(count - 1, 0)]}
+    others = [concept_id for concept_id in best if concept_id not in kept]
+    kept.update(others[: max(count - len(kept), 0)])
+    return [match for concept_id, match in best.items() if concept_id in kept][:count]
 
 
 def _damaged(folder: Path | str, error: Exception) -> VocabularyError:

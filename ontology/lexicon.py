@@ -10,8 +10,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ontobeam.ontology.columns import Lists, Strings
+from ontobeam.ontology.columns import Lists, Strings, read_arrow, write_arrow
 from ontobeam.ontology.concepts import Concept, Name, Scope
+from ontobeam.ontology.ids import usual_curie
 
 _ACRONYM = 8  # The most letters in one.
 _STRINGS = pa.list_(pa.string())
@@ -21,6 +22,7 @@ _NAMES = pa.schema(
         "concepts": pa.list_(pa.int32()),
         "scopes": pa.list_(pa.int8()),
         "capitals": pa.bool_(),  # The vocabulary never writes it otherwise.
+        "written": pa.string(),  # Its first spelling, or the first that is no inversion.
     }
 )
 _CONCEPTS = pa.schema(
@@ -32,6 +34,8 @@ _CONCEPTS = pa.schema(
         "parents": _STRINGS,
         "alt_ids": _STRINGS,
         "taxon": pa.string(),
+        "synonyms": _STRINGS,
+        "xrefs": _STRINGS,
     }
 )
 
@@ -66,6 +70,7 @@ def write_lexicon(folder: Path, entries: Iterable[Entry], fold: Callable[[str], 
     concepts: dict[str, dict] = {}
     claims: dict[str, list[tuple[int, Scope, str]]] = defaultdict(list)
     worded: set[str] = set()
+    written: dict[str, str] = {}
     previous = None
     for name, concept, source in entries:
         if concept is not previous:
@@ -75,6 +80,8 @@ def write_lexicon(folder: Path, entries: Iterable[Entry], fold: Callable[[str], 
             claims[folded].append((source, name.scope, concept.id))
             if not name.text.isupper():
                 worded.add(folded)
+            if ", " in written.setdefault(folded, name.text) and ", " not in name.text:
+                written[folded] = name.text
     rows = {concept_id: row for row, concept_id in enumerate(sorted(concepts))}
     names, owners, scopes = sorted(claims), [], []
     for folded in names:
@@ -84,8 +91,10 @@ def write_lexicon(folder: Path, entries: Iterable[Entry], fold: Callable[[str], 
         owners.append(list(best))
         scopes.append(list(best.values()))
     capitals = [folded not in worded for folded in names]
-    _write(folder / "names.arrow", pa.table([names, owners, scopes, capitals], schema=_NAMES))
-    _write(folder / "concepts.arrow", pa.Table.from_pylist([concepts[i] for i in rows], _CONCEPTS))
+    columns = [names, owners, scopes, capitals, [written[folded] for folded in names]]
+    write_arrow(folder / "names.arrow", pa.table(columns, schema=_NAMES))
+    table = pa.Table.from_pylist([concepts[concept_id] for concept_id in rows], _CONCEPTS)
+    write_arrow(folder / "concepts.arrow", table)
 
 
 def _merge(concepts: dict[str, dict], concept: Concept, source: int) -> None:
@@ -94,26 +103,30 @@ def _merge(concepts: dict[str, dict], concept: Concept, source: int) -> None:
         {"id": concept.id, "name": concept.name, "source": source, "taxon": concept.taxon},
     )
     row["definition"] = row.get("definition") or concept.definition
-    row["parents"] = tuple(dict.fromkeys(row.get("parents", ()) + concept.parents))
-    row["alt_ids"] = tuple(dict.fromkeys(row.get("alt_ids", ()) + concept.alt_ids))
-
-
-def _write(path: Path, table: pa.Table) -> None:
-    with pa.ipc.new_file(str(path), table.schema) as writer:
-        writer.write_table(table)
+    for column, values in (
+        ("parents", concept.parents),
+        ("alt_ids", concept.alt_ids),
+        ("synonyms", [text for text, _ in concept.names if text != row["name"]]),
+        ("xrefs", [*concept.xrefs, *filter(None, map(usual_curie, concept.alt_ids))]),
+    ):
+        row[column] = tuple(dict.fromkeys((*row.get(column, ()), *values)))
 
 
 class Lexicon:
     def __init__(self, folder: Path) -> None:
-        self._names, self._concepts = (
-            pa.ipc.open_file(pa.memory_map(str(folder / file))).read_all()
-            for file in ("names.arrow", "concepts.arrow")
-        )
-        self.folded = Strings(self._names["name"])  # `names`, for reading row by row.
-        self._owners, self._scopes = Lists(self._names["concepts"]), Lists(self._names["scopes"])
+        self._names = read_arrow(folder / "names.arrow")
+        self._concepts = read_arrow(folder / "concepts.arrow")
+        # Columns for reading row by row. A name's owners are rows of the concepts.
+        self.folded = Strings(self._names["name"])
+        self.written = Strings(self._names["written" if self._has_spellings else "name"])
+        self.owners, self._scopes = Lists(self._names["concepts"]), Lists(self._names["scopes"])
+        self.concept_names = Strings(self._concepts["name"])
         self._ids = Strings(self._concepts["id"])
-        self._concept_names = Strings(self._concepts["name"])
         self._sources = self._concepts["source"].to_numpy().data
+
+    @property
+    def _has_spellings(self) -> bool:
+        return "written" in self._names.column_names  # A corpus may keep an older index.
 
     @property
     def names(self) -> pa.ChunkedArray:
@@ -132,17 +145,19 @@ class Lexicon:
         """The concepts of the names in these rows."""
         for row, similarity in zip(map(int, rows), similarities, strict=True):
             name = self.folded[row]
-            for owner, scope in zip(self._owners[row], self._scopes[row], strict=True):
-                concept = self._ids[owner], self._concept_names[owner]
+            for owner, scope in zip(self.owners[row], self._scopes[row], strict=True):
+                concept = self._ids[owner], self.concept_names[owner]
                 yield Match(
                     *concept, name, scope == Scope.PREFERRED, self._sources[owner], similarity
                 )
 
-    def concept(self, concept_id: str) -> dict:
+    def concept(self, concept_id: str, columns: Sequence[str] | None = None) -> dict:
+        """Its row, or only these columns. An older index has no `synonyms` and no `xrefs`."""
         row = self._ids.find(concept_id)
         if row is None:
             raise KeyError(concept_id)
-        return self._concepts.slice(row, 1).to_pylist()[0]
+        wanted = self._concepts.column_names if columns is None else columns
+        return {column: self._concepts[column][row].as_py() for column in wanted}
 
     def __contains__(self, concept_id: str) -> bool:
         return self._ids.find(concept_id) is not None
@@ -152,12 +167,18 @@ class Lexicon:
         row = self._ids.find(concept_id)
         if row is None:
             raise KeyError(concept_id)
-        return int(self._name_counts[row]), self._concepts["taxon"][row].as_py()
+        return int(self.name_counts[row]), self._concepts["taxon"][row].as_py()
 
     @cached_property
-    def _name_counts(self) -> np.ndarray:
+    def name_counts(self) -> np.ndarray:
+        """The number of each concept's names."""
         owners = pc.list_flatten(self._names["concepts"]).to_numpy()
         return np.bincount(owners, minlength=self.concept_count)
+
+    def has_children(self) -> np.ndarray:
+        """For each concept, whether it is another's parent."""
+        parents = pc.unique(pc.list_flatten(self._concepts["parents"]))
+        return pc.is_in(self._concepts["id"], parents).to_numpy()
 
     def taxon_count(self) -> int:
         return pc.count_distinct(self._concepts["taxon"]).as_py()

@@ -18,8 +18,9 @@ from ontobeam.ontology.vocabulary import Vocabulary, subtree
 if TYPE_CHECKING:
     from ontobeam.ontology.downloads import Download
 
-# Raise it with any change to what the readers give, so that cached indexes are built again.
-READER_VERSION = 3
+# Raise it with any change to what the readers give or to the names that are added to theirs, so
+# that cached indexes are built again.
+READER_VERSION = 4
 
 _log = logging.getLogger(__name__)
 

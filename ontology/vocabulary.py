@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from ontobeam.ontology.concepts import Concept, Name, Scope
 from ontobeam.ontology.errors import VocabularyError
+from ontobeam.ontology.ids import usual_curie
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ def make_concept(
     part_of: Iterable[str] = (),
     alt_ids: Iterable[str] = (),
     taxon: str | None = None,
+    xrefs: Iterable[str] = (),
 ) -> Concept:
     """A concept with tidy white space and no repeats. A repeated name keeps its closest scope."""
     name = _tidy(name)
@@ -46,6 +48,7 @@ def make_concept(
         part_of=others(part_of),
         alt_ids=others(alt_ids),
         taxon=taxon,
+        xrefs=others(map(usual_curie, xrefs)),
     )
 
 
@@ -56,12 +59,14 @@ def _tidy(text: str) -> str:
 def with_retired_ids(concepts: list[Concept], successors: Mapping[str, str]) -> list[Concept]:
     """Add each retired id to the alt_ids of the live concept where its successors end."""
     retired = defaultdict(list)
-    for old, new in successors.items():
-        seen = {old}
-        while new in successors and new not in seen:
-            seen.add(new)
-            new = successors[new]
-        retired[new].append(old)
+    ends: dict[str, str] = {}
+    for old in successors:
+        chain, end = set(), old
+        while end in successors and end not in ends and end not in chain:
+            chain.add(end)
+            end = successors[end]
+        ends.update(dict.fromkeys(chain, ends.get(end, end)))
+        retired[ends[old]].append(old)
     return [
         replace(concept, alt_ids=tuple(sorted({*concept.alt_ids, *retired[concept.id]})))
         if concept.id in retired

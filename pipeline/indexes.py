@@ -14,6 +14,7 @@ from ontobeam.ontology.cache import cache_dir
 from ontobeam.ontology.index import IndexDescriptor, NameEncoder, build_index, cached_index
 from ontobeam.ontology.lexicon import entries_of
 from ontobeam.ontology.sources import Source, fetch_source, read_source
+from ontobeam.ontology.usual_names import with_usual_names
 from ontobeam.pipeline.gold import read_corpora
 from ontobeam.pipeline.known import LoadEncoder, with_known
 from ontobeam.pipeline.options import Options
@@ -63,8 +64,10 @@ def _vocabulary_index(
             {"release": each.release, "concepts": len(each.concepts), "left_out": each.skipped}
             for each in vocabularies
         ]
-        entries = entries_of([vocabulary.concepts for vocabulary in vocabularies])
-        build_index(folder, entries, encoder(), records, f"{entity_type} names")
+        entries = entries_of(
+            [with_usual_names(each.concepts, entity_type) for each in vocabularies]
+        )
+        build_index(folder, entries, encoder(), records, f"{entity_type} names", entity_type)
 
     index = cached_index(cache_dir(), (fingerprint, [source.key for source in sources]), build)
     # The cached index may have been built from the same bytes under another name.

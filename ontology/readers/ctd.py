@@ -10,6 +10,7 @@ from ontobeam.ontology.readers.files import FormatError, open_text, split_list
 from ontobeam.ontology.vocabulary import Vocabulary, make_concept
 
 _SYNONYM_COLUMNS = ("Synonyms", "MESHSynonyms", "CTDCuratedSynonyms")
+_XREF_COLUMNS = {"CasRN": "CAS", "PubChemCID": "PUBCHEM.COMPOUND", "DrugBankIDs": "DrugBank"}
 # CTD heads each table with a row of its own making, whose id MeSH doesn't have.
 _ROOTS = ("MESH:C", "MESH:D")
 
@@ -75,4 +76,9 @@ def _concept(row: dict[str, str], kind: str) -> Concept:
         definition=row.get("Definition"),
         is_a=(parent for parent in split_list(row["ParentIDs"]) if parent not in _ROOTS),
         alt_ids=(alt.removeprefix("DO:") for alt in split_list(row.get("AltDiseaseIDs", ""))),
+        xrefs=(
+            f"{prefix}:{value.rpartition(':')[2]}"
+            for column, prefix in _XREF_COLUMNS.items()
+            for value in split_list(row.get(column, ""))
+        ),
     )

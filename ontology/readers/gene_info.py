@@ -39,6 +39,8 @@ def read_gene_info(path: Path, taxon: str | None = None) -> Vocabulary:
                 skipped["Neanderthal or Denisovan"] += 1
             elif row.get("Symbol") == "NEWENTRY":
                 skipped["placeholder"] += 1
+            elif row.get("type_of_gene") == "biological-region":  # Enhancers and the like.
+                skipped["biological region"] += 1
             elif not all(row.get(column, "").strip() for column in _REQUIRED):
                 skipped["no id or name"] += 1
             elif row["GeneID"] in concepts:
@@ -62,5 +64,9 @@ def _gene(row: dict[str, str]) -> Concept:
     for column in _OTHER_NAMES:
         names += [Name(text, Scope.RELATED) for text in split_list(row.get(column, ""))]
     return make_concept(
-        f"NCBIGene:{row['GeneID']}", row["Symbol"], names, taxon=f"NCBITaxon:{row['tax_id']}"
+        f"NCBIGene:{row['GeneID']}",
+        row["Symbol"],
+        names,
+        taxon=f"NCBITaxon:{row['tax_id']}",
+        xrefs=split_list(row.get("dbXrefs", "")),
     )

@@ -19,6 +19,10 @@ _ID_AND_NAME = {
     "SupplementalRecord": ("SupplementalRecordUI", "SupplementalRecordName/String"),
 }
 _MAPPED_HEADINGS = "HeadingMappedToList/HeadingMappedTo/DescriptorReferredTo/DescriptorUI"
+# A number with a remark, such as "(HCl)", is that of a salt or another relative.
+_REGISTRY_NUMBER = re.compile(
+    r"(?P<CAS>\d+-\d\d-\d)|(?P<UNII>[0-9A-Z]{10})|EC (?P<EC>[\d.]+)|txid(?P<NCBITaxon>\d+)"
+)
 _SCOPES = {"NRW": Scope.NARROW, "BRD": Scope.BROAD}
 
 
@@ -100,7 +104,16 @@ def _concept(record: etree._Element) -> Concept:
         _synonyms(record),
         definition=" ".join(notes or _texts(record, "Note")),
         is_a=(f"MESH:{heading.lstrip('*')}" for heading in _texts(record, _MAPPED_HEADINGS)),
+        xrefs=_xrefs(record),
     )
+
+
+def _xrefs(record: etree._Element) -> Iterator[str]:
+    for concept in record.iterfind("ConceptList/Concept[@PreferredConceptYN='Y']"):
+        yield from (f"UMLS:{cui}" for cui in _texts(concept, "ConceptUMLSUI"))
+        for path in ("RegistryNumber", "*/RegistryNumber", "*/RelatedRegistryNumber"):
+            for number in filter(None, map(_REGISTRY_NUMBER.fullmatch, _texts(concept, path))):
+                yield f"{number.lastgroup}:{number[number.lastgroup or 0]}"
 
 
 def _synonyms(record: etree._Element) -> Iterator[Name]:

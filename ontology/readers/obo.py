@@ -81,6 +81,8 @@ def _apply(term: Term, tag: str, value: str) -> bool:
         if not (words := _plain(value).split()):
             return False
         getattr(term, _ID_LIST_TAGS[tag]).append(curie(words[0]))
+    elif tag in ("xref", "xref_analog"):
+        term.xrefs += _plain(value).split()[:1]
     elif tag == "relationship":
         if len(words := _plain(value).split()) < 2:
             return False

@@ -52,6 +52,7 @@ def _add_node(terms: dict[str, Term], node: dict[str, Any]) -> None:
     for item in meta.get("synonyms") or ():
         scope = _SCOPES.get(_text(item, "pred"), Scope.RELATED)
         term.synonyms.append(synonym(_text(item, "val"), scope, _text(item, "synonymType")))
+    term.xrefs += [_text(item, "val") for item in meta.get("xrefs") or ()]
     for item in meta.get("basicPropertyValues") or ():
         match curie(_text(item, "pred")).rpartition("#")[2]:
             case "hasOBONamespace":

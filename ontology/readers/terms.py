@@ -26,6 +26,7 @@ class Term:
     part_of: list[str] = field(default_factory=list)
     alt_ids: list[str] = field(default_factory=list)
     replaced_by: list[str] = field(default_factory=list)
+    xrefs: list[str] = field(default_factory=list)
 
 
 def curie(identifier: str) -> str:
@@ -98,4 +99,5 @@ def _concept(term: Term, imported: set[str]) -> Concept:
         is_a=sorted(set(term.is_a) - imported),
         part_of=sorted(set(term.part_of) - imported),
         alt_ids=sorted(term.alt_ids),
+        xrefs=sorted(term.xrefs),
     )

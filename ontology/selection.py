@@ -1,0 +1,84 @@
+"""Chooses the names that get a vector. The others are found by their exact or near spelling.
+
+A vector costs a millisecond or two, and pays where texts reword a name. They do that with the
+concepts that they often mention, which are those that vocabularies give many names or children.
+The limits come from the training and development mentions of BC5CDR, BC2GN and NLM-Gene.
+"""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from ontobeam.ontology.lexicon import Lexicon
+
+SMALL_VOCABULARY = 20_000  # With no more names than this, all get a vector.
+
+_WORD = re.compile(r"[^\W\d]{5}")
+_DIGIT = re.compile(r"\d")
+_PLURAL = re.compile(r"(?<=\w{3})(?:ies|y|es|e|s)\b")
+
+
+class _Name(NamedTuple):
+    folded: str
+    written: str
+    concept_name: str
+    siblings: int  # The number of its concept's names.
+    has_children: bool
+
+    @property
+    def is_code(self) -> bool:
+        """Such as "HNPCC", "hMSH2" or "R 5020", but not "gout" or "ATAXIA, CEREBELLAR"."""
+        if _WORD.search(self.folded) and " " in self.written:
+            return False
+        lettered = " " not in self.written and self.written[1:] != self.written[1:].lower()
+        return lettered or bool(_DIGIT.search(self.folded))
+
+
+def _chemical(name: _Name) -> bool:
+    if name.has_children:
+        return len(name.folded) <= 64
+    systematic = len(name.folded) >= 32 or _DIGIT.search(name.folded)
+    return name.siblings >= 3 and not systematic and not name.is_code
+
+
+def _gene(name: _Name) -> bool:
+    return (
+        name.siblings >= 6 and len(name.folded) <= 48 and (name.siblings >= 8 or not name.is_code)
+    )
+
+
+def _species(name: _Name) -> bool:
+    if "virus" in name.folded:
+        return name.siblings >= 3
+    # A Latin name, its short form and its former names share words with the scientific name.
+    latin = not set(name.concept_name.lower().split()).isdisjoint(name.folded.split())
+    return not latin and not name.is_code
+
+
+_RULES: dict[str, Callable[[_Name], bool]] = {
+    "chemical": _chemical,
+    "gene": _gene,
+    "species": _species,
+    "cell_line": lambda _: False,
+}
+
+
+def rows_worth_a_vector(lexicon: Lexicon, entity_type: str) -> np.ndarray:
+    if len(lexicon.names) <= SMALL_VOCABULARY:
+        return np.arange(len(lexicon.names))
+    gains = _RULES.get(entity_type, lambda name: not name.is_code)
+    counts, parents = lexicon.name_counts.tolist(), lexicon.has_children().tolist()
+    # Of a concept's inversions and plurals, the shortest that is in the natural order.
+    chosen: dict[tuple[bytes, str], tuple[bool, int, int]] = {}
+    for row in range(len(lexicon.names)):
+        folded, written, owners = lexicon.folded[row], lexicon.written[row], lexicon.owners[row]
+        if any(
+            gains(_Name(folded, written, lexicon.concept_names[o], counts[o], parents[o]))
+            for o in owners
+        ):
+            key = bytes(owners), " ".join(sorted(_PLURAL.sub("", folded).split()))
+            rank = ", " in written, len(folded), row
+            chosen[key] = min(rank, chosen.get(key, rank))
+    return np.array(sorted(row for *_, row in chosen.values()), np.int64)
