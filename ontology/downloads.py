@@ -4,7 +4,6 @@ import hashlib
 import json
 import logging
 import re
-import time
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
@@ -13,16 +12,14 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import requests
-import urllib3
 from filelock import FileLock, Timeout
 from tqdm import tqdm
 
+from ontobeam.ontology import web
 from ontobeam.ontology.cache import cache_dir
 from ontobeam.ontology.errors import VocabularyError
 
 RETRY_PAUSES = (1.0, 4.0, 15.0)  # Seconds.
-_TIMEOUTS = (15, 60)  # Seconds to connect, and between bytes.
-_PASSING_STATUSES = (408, 429, 500, 502, 503, 504)
 
 _log = logging.getLogger(__name__)
 
@@ -38,10 +35,6 @@ class Download:
     @property
     def path(self) -> Path:
         return _path_of(self.url)
-
-
-class _PassingError(Exception):
-    """A failure that another try may not meet."""
 
 
 def download(url: str, check: Callable[[Path], object]) -> Download:
@@ -106,7 +99,7 @@ def _write_record(record: Download) -> None:
 def _fetch_and_keep(url: str, path: Path, check: Callable[[Path], object]) -> Download:
     partial = path.with_name(f".partial.{path.name}")
     try:
-        record = _fetch_with_retries(url, partial)
+        record = _fetch(url, partial)
         try:
             check(partial)
         except VocabularyError as error:
@@ -118,40 +111,20 @@ def _fetch_and_keep(url: str, path: Path, check: Callable[[Path], object]) -> Do
     return record
 
 
-def _fetch_with_retries(url: str, target: Path) -> Download:
-    pauses = list(RETRY_PAUSES)
-    while True:
-        try:
-            return _fetch(url, target)
-        except _PassingError as error:
-            if not pauses:
-                raise VocabularyError(
-                    f"can't download {url} ({error}); "
-                    "try again, or fetch it another way and give the file's path"
-                ) from error
-            _log.warning("%s: %s; trying again in %g s", url, error, pauses[0])
-            time.sleep(pauses.pop(0))
-
-
 def _fetch(url: str, target: Path) -> Download:
-    headers = {"Accept-Encoding": "identity", "User-Agent": "ontobeam"}
+    def read(response: requests.Response) -> tuple[str, str]:
+        return _save(response, target, _path_of(url).name), response.headers.get(
+            "Last-Modified", ""
+        )
+
     try:
-        with requests.get(url, headers=headers, stream=True, timeout=_TIMEOUTS) as response:
-            status = f"HTTP {response.status_code} {response.reason}"
-            if response.status_code in _PASSING_STATUSES:
-                raise _PassingError(status)
-            if response.status_code != 200:
-                raise VocabularyError(f"can't download {url} ({status})")
-            sha256 = _save(response, target, _path_of(url).name)
-    except requests.exceptions.SSLError as error:
-        raise _PassingError(f"no secure connection: {error}") from error
-    except (requests.ConnectionError, requests.Timeout) as error:
-        raise _PassingError("the server can't be reached") from error
-    except requests.RequestException as error:
-        raise VocabularyError(f"can't download {url} ({error})") from error
-    except urllib3.exceptions.HTTPError as error:
-        raise _PassingError("the transfer was cut short") from error
-    modified = parsedate(response.headers.get("Last-Modified", ""))
+        sha256, last_modified = web.get(url, read, RETRY_PAUSES)
+    except web.WebError as error:
+        advice = "; try again, or fetch it another way and give the file's path"
+        raise VocabularyError(
+            f"can't download {url} ({error}){advice if isinstance(error, web.PassingError) else ''}"
+        ) from error
+    modified = parsedate(last_modified)
     return Download(
         url=url,
         downloaded=datetime.now(UTC).isoformat(timespec="seconds"),

@@ -4,7 +4,6 @@ The manual is at https://www.ncbi.nlm.nih.gov/books/NBK25499/.
 """
 
 import json
-import logging
 import os
 import time
 from collections import deque
@@ -14,6 +13,7 @@ from xml.etree.ElementTree import Element, ParseError
 import requests
 from defusedxml import ElementTree
 
+from ontobeam.ontology.web import PASSING_STATUSES, PassingError, WebError, as_web_error, retried
 from ontobeam.transforms.errors import InputError
 
 DEFAULT_URL = "https://eutils.ncbi.nlm.nih.gov/entrez/eutils"
@@ -21,18 +21,7 @@ RETRY_PAUSES = (1.0, 4.0, 15.0, 30.0)  # Seconds.
 # NCBI counts requests a second. The tenth more is for those that arrive closer than they left.
 RATE_WINDOW = 1.1
 _TIMEOUTS = (15, 120)  # Seconds to connect, and between bytes.
-_PASSING_STATUSES = (408, 429, 500, 502, 503, 504)
 _LONGEST_PAUSE = 120
-
-_log = logging.getLogger(__name__)
-
-
-class _PassingError(Exception):
-    """A failure that another try may not meet."""
-
-    def __init__(self, problem: str, retry_after: str = "") -> None:
-        super().__init__(problem)
-        self.pause = min(int(retry_after), _LONGEST_PAUSE) if retry_after.isdecimal() else 0
 
 
 class EUtilities:
@@ -50,16 +39,16 @@ class EUtilities:
 
     def call(self, utility: str, parameters: Mapping[str, str], root: str) -> Element:
         """Return PubMed's whole answer, an XML element named `root`, or raise InputError."""
-        pauses = list(RETRY_PAUSES)
-        while True:
-            try:
-                return self._answer(self._post(utility, parameters), root)
-            except _PassingError as error:
-                if not pauses:
-                    raise InputError(f"{self._url}: {utility} failed ({error})") from None
-                pause = max(pauses.pop(0), error.pause)
-                _log.warning("PubMed's %s: %s; trying again in %g s", utility, error, pause)
-                time.sleep(pause)
+        try:
+            return retried(
+                lambda: self._answer(self._post(utility, parameters), root),
+                f"PubMed's {utility}",
+                RETRY_PAUSES,
+            )
+        except PassingError as error:
+            raise InputError(f"{self._url}: {utility} failed ({error})") from None
+        except WebError:
+            raise InputError(f"ONTOBEAM_EUTILS_URL: {self._url} is not an http(s) URL") from None
 
     def _post(self, utility: str, parameters: Mapping[str, str]) -> requests.Response:
         """Always POST: it takes long lists and queries, and keeps the key out of logged URLs."""
@@ -67,21 +56,14 @@ class EUtilities:
         if len(self._answered) == self._answered.maxlen:
             time.sleep(max(0.0, self._answered[0] + RATE_WINDOW - time.monotonic()))
         try:
-            return requests.post(
-                f"{self._url}/{utility}.fcgi",
-                data={"db": "pubmed", "retmode": "xml", **parameters, **identity},
-                headers={"User-Agent": "ontobeam"},
-                timeout=_TIMEOUTS,
-                allow_redirects=False,  # The key is for this server alone.
-            )
-        except requests.exceptions.SSLError as error:
-            raise _PassingError(f"no secure connection: {error}") from None
-        except (requests.ConnectionError, requests.Timeout):
-            raise _PassingError("the server can't be reached") from None
-        except ValueError:
-            raise InputError(f"ONTOBEAM_EUTILS_URL: {self._url} is not an http(s) URL") from None
-        except requests.RequestException:
-            raise _PassingError("the answer was cut short") from None
+            with as_web_error():
+                return requests.post(
+                    f"{self._url}/{utility}.fcgi",
+                    data={"db": "pubmed", "retmode": "xml", **parameters, **identity},
+                    headers={"User-Agent": "ontobeam"},
+                    timeout=_TIMEOUTS,
+                    allow_redirects=False,  # The key is for this server alone.
+                )
         finally:
             self._answered.append(time.monotonic())
 
@@ -94,11 +76,12 @@ class EUtilities:
         if response.status_code == 200:
             # A failure of NCBI's back end comes with the status 200 too.
             if complaint or answer is None or answer.tag != root:
-                raise _PassingError(complaint or "the answer is cut short, or is not PubMed's XML")
+                raise PassingError(complaint or "the answer is cut short, or is not PubMed's XML")
             return answer
         problem = f"HTTP {response.status_code} {complaint or response.reason}"
-        if response.status_code in _PASSING_STATUSES:
-            raise _PassingError(problem, response.headers.get("Retry-After", ""))
+        if response.status_code in PASSING_STATUSES:
+            asked = response.headers.get("Retry-After", "")
+            raise PassingError(problem, min(int(asked), _LONGEST_PAUSE) if asked.isdecimal() else 0)
         advice = "; check --api-key or NCBI_API_KEY" if "API key" in complaint else ""
         raise InputError(f"{self._url} refused the request ({problem}){advice}")
 

@@ -1,11 +1,9 @@
 """Gets one of PubMed's files to a worker's disk, whole and with the right checksum."""
 
 import hashlib
-import logging
 import re
 import shutil
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -14,20 +12,16 @@ from typing import NamedTuple, TypeVar
 
 import requests
 
-from ontobeam.ontology import downloads
+from ontobeam.ontology import downloads, web
 from ontobeam.transforms.documents import Deletion, Record
 from ontobeam.transforms.errors import InputError
 from ontobeam.transforms.formats import read_records
 from ontobeam.transforms.formats.sources import url_scheme
 from ontobeam.transforms.storage.store import BUCKET_SCHEMES, Store
 
-_TIMEOUTS = (15, 60)  # Seconds to connect, and between bytes.
-_PASSING_STATUSES = (408, 429, 500, 502, 503, 504)
 _MD5 = re.compile(rb"\b[0-9a-fA-F]{32}\b")  # In NLM's layout or md5sum's.
 
 T = TypeVar("T")
-
-_log = logging.getLogger(__name__)
 
 
 class SourceFile(NamedTuple):
@@ -84,25 +78,7 @@ def _save(response: requests.Response, path: Path) -> None:
 
 def http_get(url: str, read: Callable[[requests.Response], T]) -> T:
     """Tries again after a failure that may pass, such as a transfer that is cut short."""
-    headers = {"Accept-Encoding": "identity", "User-Agent": "ontobeam"}
-    for pause in (*downloads.RETRY_PAUSES, None):
-        try:
-            with requests.get(url, headers=headers, stream=True, timeout=_TIMEOUTS) as response:
-                if response.status_code == 200:
-                    return read(response)
-                problem = f"HTTP {response.status_code} {response.reason}"
-                if response.status_code not in _PASSING_STATUSES:
-                    break
-        except requests.exceptions.ChunkedEncodingError:
-            problem = "the download was cut short"
-        except requests.exceptions.SSLError as error:
-            problem = f"no secure connection: {error}"
-        except (requests.ConnectionError, requests.Timeout):
-            problem = "the server can't be reached"
-        except requests.RequestException as error:
-            problem = str(error)
-            break
-        if pause is not None:
-            _log.warning("%s: %s; trying again in %g s", url, problem, pause)
-            time.sleep(pause)
-    raise InputError(f"{url}: {problem}")
+    try:
+        return web.get(url, read, downloads.RETRY_PAUSES)
+    except web.WebError as error:
+        raise InputError(f"{url}: {error}") from error
