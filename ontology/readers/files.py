@@ -13,6 +13,7 @@ from typing import Any, BinaryIO, TextIO
 import smart_open
 
 from ontobeam.ontology.errors import VocabularyError
+from ontobeam.ontology.readers.headers import RowError
 
 if sys.version_info >= (3, 14):
     from compression.zstd import ZstdError
@@ -29,7 +30,7 @@ def reading(file: Path | str) -> Iterator[None]:
     """Turn whatever a bad file raises into a VocabularyError that names it."""
     try:
         yield
-    except FormatError as error:
+    except (FormatError, RowError) as error:
         raise VocabularyError(f"{file}: {error}") from error
     except UnicodeDecodeError as error:
         near = error.object[max(error.start - 20, 0) : error.end + 20]

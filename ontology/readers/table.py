@@ -1,19 +1,17 @@
 """Plain tables: id, name and, optionally, synonyms, definition, parents and alt_ids."""
 
-import csv
 import logging
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 
 from ontobeam.ontology.concepts import Concept, Name, Scope
 from ontobeam.ontology.readers.files import FormatError, open_text, split_list
+from ontobeam.ontology.readers.headers import SplitLine, find_header, split_lines, table_rows
 from ontobeam.ontology.vocabulary import Vocabulary, make_concept
 
 _COLUMNS = ("id", "name", "synonyms", "definition", "parents", "alt_ids")
-_HEADER_WITHIN_LINES = 50
 _FLOAT_ID = re.compile(r"([0-9]+)[.,]0{1,2}")
 
 _log = logging.getLogger(__name__)
@@ -23,7 +21,7 @@ def read_table(path: Path, encoding: str | None = None) -> Vocabulary:
     concepts = []
     lines_of_ids: dict[str, int] = {}
     with open_text(path, encoding) as lines:
-        header_line, delimiter, columns = _find_header(lines)
+        header, columns = _read_header(lines)
         if unused := [column for column in columns if column and column not in _COLUMNS]:
             _log.warning(
                 "%s: ignoring the columns %s; the known ones are %s",
@@ -31,7 +29,7 @@ def read_table(path: Path, encoding: str | None = None) -> Vocabulary:
                 ", ".join(unused),
                 ", ".join(_COLUMNS),
             )
-        for number, cells in _rows(lines, delimiter, header_line):
+        for number, cells in table_rows(lines, header):
             concept = _concept(columns, cells, number)
             if concept.name.lower() == "name" and _column_names(cells) == columns:
                 continue  # Tables that were joined end to end repeat their header.
@@ -73,43 +71,25 @@ def _whole_numbers(column: set[str]) -> dict[str, str]:
     return whole if len(set(whole.values())) == len(column) else {}
 
 
-def _find_header(lines: Iterator[str]) -> tuple[int, str, list[str]]:
-    """Read up to the header, past any title, and give its line, delimiter and columns."""
-    first_line = ""
-    for number, line in enumerate(islice(lines, _HEADER_WITHIN_LINES), 1):
-        first_line = first_line or line.strip()
-        for delimiter in "\t,;":
-            cells = next(csv.reader([line[:10_000]], delimiter=delimiter, skipinitialspace=True))
-            columns = _column_names(cells)
-            if "id" in columns and "name" in columns:
-                if twice := [column for column in _COLUMNS if columns.count(column) > 1]:
-                    raise FormatError(f"line {number}: two columns are called {twice[0]}")
-                return number, delimiter, columns
-    raise FormatError(
-        "not a known vocabulary format, nor a table (tabs, commas or semicolons) with the "
-        f"columns id and name; it starts with {first_line[:60]!r}"
-    )
+def _read_header(lines: Iterator[str]) -> tuple[SplitLine, list[str]]:
+    header = find_header(split_lines(lines, _is_header), _is_header)
+    if not (header and _is_header(header.cells)):
+        raise FormatError(
+            "not a known vocabulary format, nor a table (tabs, commas or semicolons) with the "
+            f"columns id and name; it starts with {header.text.strip()[:60] if header else ''!r}"
+        )
+    columns = _column_names(header.cells)
+    if twice := [column for column in _COLUMNS if columns.count(column) > 1]:
+        raise FormatError(f"{header.place}: two columns are called {twice[0]}")
+    return header, columns
+
+
+def _is_header(cells: list[str]) -> bool:
+    return {"id", "name"} <= set(_column_names(cells))
 
 
 def _column_names(cells: list[str]) -> list[str]:
     return [re.sub(r"[\s-]+", "_", cell.lstrip("#").strip().lower()) for cell in cells]
-
-
-def _rows(lines: Iterator[str], delimiter: str, offset: int) -> Iterator[tuple[int, list[str]]]:
-    # Strict, since otherwise a stray quote swallows the rows after it.
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    number = offset + 1
-    try:
-        for row in reader:
-            cells = [cell.strip() for cell in row]
-            if any(cells):
-                yield number, cells
-            number = offset + reader.line_num + 1
-    except csv.Error as error:
-        raise FormatError(
-            f"line {number}: {error}; a cell that starts with a quote must end with one, "
-            "and double those inside it"
-        ) from error
 
 
 def _concept(columns: list[str], cells: list[str], number: int) -> Concept:

@@ -1,26 +1,20 @@
 """CSV and TSV, as programs and spreadsheets save them."""
 
 import csv
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import IO, NamedTuple
+from typing import IO
 
+from ontobeam.ontology.readers.headers import SplitLine, split_lines
 from ontobeam.transforms.documents import Record, Skipped
 from ontobeam.transforms.errors import InputError
 from ontobeam.transforms.formats.limits import MAX_RECORD_SIZE, RECORD_TOO_LONG
 from ontobeam.transforms.formats.lines import Line, cut_short, read_lines
 from ontobeam.transforms.formats.named_columns import heads_table
 from ontobeam.transforms.formats.settings import DEFAULTS, ReadSettings
-from ontobeam.transforms.formats.tabular import Row, find_header, table_records, trimmed
+from ontobeam.transforms.formats.tabular import Row, header_row, table_records, trimmed
 
 DELIMITERS = ",\t;|"
-_MAX_HEADER_CHARS = 100_000
-
-
-class _Header(NamedTuple):
-    names: list[str]
-    delimiter: str
-    spaced: bool  # Typed by hand, with a space after each delimiter.
 
 
 def read_delimited(
@@ -28,8 +22,9 @@ def read_delimited(
 ) -> Iterator[Record]:
     allow_long_cells()
     lines = read_lines(stream, source, "", settings.encoding)
-    header = _find_header(lines, source, settings)
-    yield from table_records(header.names, _rows(lines, header, source), source, settings)
+    header = header_row(_split((line.text for line in lines), settings), source, settings)
+    header = header._replace(cells=trimmed(header.cells))
+    yield from table_records(header.cells, _rows(lines, header, source), source, settings)
 
 
 def allow_long_cells() -> None:
@@ -39,41 +34,27 @@ def allow_long_cells() -> None:
 
 def split_header(line: str, settings: ReadSettings = DEFAULTS) -> tuple[list[str], str]:
     """Return the line's cells and the delimiter: the one that gives a corpus's columns, if any."""
-    line = line[:_MAX_HEADER_CHARS].rstrip("\r\n")
-    splits = [
-        (next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), []), delimiter)
-        for delimiter in DELIMITERS
-    ]
-    return max(splits, key=lambda split: (heads_table(split[0], settings), len(split[0])))
+    split = next(_split([line], settings))
+    return split.cells, split.delimiter
 
 
-def _find_header(lines: Iterator[Line], source: str, settings: ReadSettings) -> _Header:
-    text = delimiter = ""
-
-    def candidates() -> Iterator[Row]:
-        nonlocal text, delimiter
-        for line in lines:
-            text = line.text
-            cells, delimiter = split_header(text, settings)
-            yield Row(line.place, cells)
-
-    names = find_header(candidates(), source, settings)
-    return _Header(names, delimiter, text.count(delimiter) == text.count(delimiter + " "))
+def _split(lines: Iterable[str], settings: ReadSettings) -> Iterator[SplitLine]:
+    return split_lines(lines, lambda cells: heads_table(cells, settings), DELIMITERS)
 
 
-def _rows(lines: Iterator[Line], header: _Header, source: str) -> Iterator[Row | Skipped]:
+def _rows(lines: Iterator[Line], header: SplitLine, source: str) -> Iterator[Row | Skipped]:
     for first in lines:
         cells, last = _read_row(first, lines, header, source)
         if cells is None:
             yield Skipped(source, first.place, "a quote within a quoted cell is not doubled")
-        elif len(cells) < len(header.names) and last.unfinished and trimmed(cells):
+        elif len(cells) < len(header.cells) and last.unfinished and trimmed(cells):
             raise cut_short(source, last)
         else:
             yield Row(first.place, cells)
 
 
 def _read_row(
-    first: Line, rest: Iterator[Line], header: _Header, source: str
+    first: Line, rest: Iterator[Line], header: SplitLine, source: str
 ) -> tuple[list[str] | None, Line]:
     """Return the cells, or None for a line with bad quoting, and the row's last line."""
     last, left_open = first, False
@@ -88,9 +69,9 @@ def _read_row(
             yield last.text
             left_open = True
 
-    rows = csv.reader(
-        row_lines(), delimiter=header.delimiter, skipinitialspace=header.spaced, strict=True
-    )
+    # A table that was typed by hand has a space after each delimiter.
+    spaced = header.text.count(header.delimiter) == header.text.count(header.delimiter + " ")
+    rows = csv.reader(row_lines(), delimiter=header.delimiter, skipinitialspace=spaced, strict=True)
     try:
         return next(rows), last
     except csv.Error as error:

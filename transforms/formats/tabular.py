@@ -4,8 +4,9 @@ import dataclasses
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
+from ontobeam.ontology.readers import headers
 from ontobeam.transforms.documents import Document, Record, Skipped
 from ontobeam.transforms.errors import InputError
 from ontobeam.transforms.formats.named_columns import (
@@ -18,7 +19,7 @@ from ontobeam.transforms.formats.named_columns import (
 from ontobeam.transforms.formats.rows import BadCell, numbered_row_records
 from ontobeam.transforms.formats.settings import DEFAULTS, ReadSettings
 
-HEADER_WITHIN_ROWS = 50
+HEADER_WITHIN_ROWS = headers.HEADER_WITHIN_ROWS
 _ID_SAMPLE = 20
 _FLOAT_ID = re.compile(r"([0-9]+)[.,]0{1,2}")
 
@@ -28,18 +29,22 @@ class Row(NamedTuple):
     cells: Sequence[str | BadCell]
 
 
+R = TypeVar("R", Row, headers.SplitLine)
+
+
 def find_header(rows: Iterator[Row], source: str, settings: ReadSettings = DEFAULTS) -> list[str]:
     """Read up to the header and no further, and return its names."""
-    first_row: list[str] = []
-    for row in islice(rows, HEADER_WITHIN_ROWS):
-        names = trimmed(row.cells)
-        if heads_table(names, settings):
-            if problem := table_problem(names, settings):
-                raise InputError(f"{source}, {row.place}: {problem}")
-            return names
-        if len(first_row) < 2:  # One cell is a title rather than a header.
-            first_row = names if names[1:] else first_row or names
-    raise InputError(f"{source}: {table_problem(first_row, settings)}")
+    return trimmed(header_row(rows, source, settings).cells)
+
+
+def header_row(rows: Iterator[R], source: str, settings: ReadSettings) -> R:
+    row = headers.find_header(rows, lambda cells: heads_table(trimmed(cells), settings))
+    names = trimmed(row.cells) if row else []
+    if not (row and heads_table(names, settings)):
+        raise InputError(f"{source}: {table_problem(names, settings)}")
+    if problem := table_problem(names, settings):
+        raise InputError(f"{source}, {row.place}: {problem}")
+    return row
 
 
 def table_records(

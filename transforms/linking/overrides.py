@@ -1,16 +1,15 @@
 """Reads a user's corrections: a table that links strings to concepts, or forbids them."""
 
-import csv
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ontobeam.ontology.readers.headers import RowError, find_header, split_lines, table_rows
 from ontobeam.transforms.errors import InputError
 
 COLUMNS = ("type", "text", "action", "concept_id", "match_case")
 _MAX_BYTES = 20 << 20
-_HEADER_WITHIN_LINES = 50
 _YES_OR_NO = dict.fromkeys(("yes", "y", "true", "1"), True)
 _YES_OR_NO |= dict.fromkeys(("no", "n", "false", "0", ""), False)
 _DEFUSED = re.compile(r"^'(?=[=+\-@])")  # How a writer keeps a cell from becoming a formula.
@@ -37,40 +36,38 @@ def read_overrides(path: str | Path) -> tuple[Override, ...]:
             rows = list(_rows(lines, str(path)))
     except UnicodeDecodeError as error:
         raise InputError(f"{path}: not UTF-8 text; save it as CSV in UTF-8") from error
+    except RowError as error:
+        raise InputError(f"{path}, {error}") from error
     return tuple(dict.fromkeys(_override(row, place) for place, row in rows))
 
 
 def _rows(lines: Iterator[str], path: str) -> Iterator[tuple[str, dict[str, str]]]:
-    offset, delimiter, columns = _find_header(lines, path)
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    place = f"{path}, line {offset + 1}"
-    try:
-        for row in reader:
-            cells = [_DEFUSED.sub("", cell.strip()) for cell in row]
-            if any(cells[len(columns) :]):
-                raise InputError(f"{place}: more cells than columns; quote one with {delimiter!r}")
-            if any(cells):
-                yield place, dict.fromkeys(COLUMNS, "") | dict(zip(columns, cells, strict=False))
-            place = f"{path}, line {offset + reader.line_num + 1}"
-    except csv.Error as error:
-        raise InputError(f"{place}: {error}") from error
+    header = find_header(split_lines(lines, _is_header), _is_header)
+    if not (header and _is_header(header.cells)):
+        raise InputError(f"{path}: found no header with the columns {', '.join(COLUMNS)}")
+    columns = _column_names(header.cells)
+    # A misspelt match_case would otherwise widen every rule in silence.
+    if unknown := sorted(set(columns) - {*COLUMNS, "note", ""}):
+        raise InputError(
+            f"{path}, {header.place}: unknown column {unknown[0]}; "
+            f"the columns are {', '.join(COLUMNS)} and note"
+        )
+    for number, row in table_rows(lines, header):
+        place, cells = f"{path}, line {number}", [_DEFUSED.sub("", cell) for cell in row]
+        if any(cells[len(columns) :]):
+            raise InputError(
+                f"{place}: more cells than columns; quote one with {header.delimiter!r}"
+            )
+        yield place, dict.fromkeys(COLUMNS, "") | dict(zip(columns, cells, strict=False))
 
 
-def _find_header(lines: Iterator[str], path: str) -> tuple[int, str, list[str]]:
-    for number, line in zip(range(1, _HEADER_WITHIN_LINES), lines, strict=False):
-        for delimiter in ",\t;":
-            cells = line.split(delimiter)
-            columns = [re.sub(r"[\s-]+", "_", cell.strip().strip('"').lower()) for cell in cells]
-            columns = ["type" if column == "entity_type" else column for column in columns]
-            if {"type", "text"} <= set(columns):
-                # A misspelt match_case would otherwise widen every rule in silence.
-                if unknown := sorted(set(columns) - {*COLUMNS, "note", ""}):
-                    raise InputError(
-                        f"{path}, line {number}: unknown column {unknown[0]}; "
-                        f"the columns are {', '.join(COLUMNS)} and note"
-                    )
-                return number, delimiter, columns
-    raise InputError(f"{path}: found no header with the columns {', '.join(COLUMNS)}")
+def _is_header(cells: list[str]) -> bool:
+    return {"type", "text"} <= set(_column_names(cells))
+
+
+def _column_names(cells: list[str]) -> list[str]:
+    names = (re.sub(r"[\s-]+", "_", cell.strip().lower()) for cell in cells)
+    return ["type" if name == "entity_type" else name for name in names]
 
 
 def _override(row: dict[str, str], place: str) -> Override:
