@@ -57,7 +57,8 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
 def read_settings(args: argparse.Namespace) -> "ReadSettings":
     from ontobeam.pipeline.errors import UsageError
     from ontobeam.transforms.formats.columns import column_key
-    from ontobeam.transforms.formats.settings import FORMAT_NAMES, ReadSettings
+    from ontobeam.transforms.formats.registry import FORMAT_NAMES
+    from ontobeam.transforms.formats.settings import ReadSettings
 
     try:
         b"text".decode(args.encoding or "utf-8", errors="replace")

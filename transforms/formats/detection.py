@@ -2,86 +2,18 @@
 
 import json
 import re
-from enum import Enum
 
 from ontobeam.transforms.formats.columns import has_document_columns
 from ontobeam.transforms.formats.delimited import split_header
-from ontobeam.transforms.formats.lines import ENCODING_ADVICE, codec
+from ontobeam.transforms.formats.lines import codec
 from ontobeam.transforms.formats.named_columns import heads_table, renamed
-from ontobeam.transforms.formats.pubmed import ROOT_TAGS
-from ontobeam.transforms.formats.settings import DEFAULTS, FORMAT_NAMES, ReadSettings
+from ontobeam.transforms.formats.registry import FORMAT_NAMES, Format
+from ontobeam.transforms.formats.settings import DEFAULTS, ReadSettings
 
-
-class Format(Enum):
-    """The values are for messages."""
-
-    PUBMED = "PubMed XML"
-    NBIB = "PubMed's nbib"
-    RIS = "RIS"
-    PUBTATOR = "PubTator"
-    BIOC_XML = "BioC XML"
-    BIOC_JSON = "BioC JSON"
-    JSON_LINES = "JSON Lines"
-    DELIMITED = "CSV or TSV"
-    XLSX = "xlsx"
-    PARQUET = "Parquet"
-    PLAIN_TEXT = "plain text"
-    JATS = "JATS XML"
-
-    PMIDS = "a list of PMIDs (to fetch their records, give it with --pmids)"
-    JSON_ARRAY = "a JSON array"
-    SPREADSHEET = "an xls or ods spreadsheet (save it as xlsx)"
-    PDF = "PDF"
-    WORD = "a Word or RTF document"
-
-    ARCHIVE = "an archive (unpack it first)"
-    COMPRESSED = "compressed data whose name doesn't end in .gz, .bz2, .xz or .zst"
-    BINARY = f"binary data, or text that is not UTF-8 ({ENCODING_ADVICE})"
-    HTML = "an HTML page"
-    OTHER_XML = "XML that is not PubMed's, JATS or BioC"
-    OTHER_JSON = "JSON that is not one document a line, nor BioC"
-    UNKNOWN = (
-        "an unrecognized format (plain text must be named .txt; --input-format names any format)"
-    )
-
-
-EXTENSIONS = {
-    ".pubtator": Format.PUBTATOR,
-    ".parquet": Format.PARQUET,
-    ".nbib": Format.NBIB,
-    ".ris": Format.RIS,
-    ".nxml": Format.JATS,
-    ".biocjson": Format.BIOC_JSON,
-    ".pdf": Format.PDF,
-    **dict.fromkeys((".jsonl", ".ndjson"), Format.JSON_LINES),
-    **dict.fromkeys((".csv", ".tsv"), Format.DELIMITED),
-    **dict.fromkeys((".txt", ".text"), Format.PLAIN_TEXT),
-    **dict.fromkeys((".xlsx", ".xlsm"), Format.XLSX),
-    **dict.fromkeys((".xls", ".ods"), Format.SPREADSHEET),
-    **dict.fromkeys((".docx", ".doc", ".rtf"), Format.WORD),
-    **dict.fromkeys((".zip", ".tar", ".tgz", ".7z"), Format.ARCHIVE),
-}
+EXTENSIONS = {name: each for each in Format for name in each.entry.extensions.split()}
 _TAGGED_FORMATS = (Format.NBIB, Format.RIS)
-_TEXT_FORMATS = (
-    Format.PLAIN_TEXT,
-    Format.JSON_LINES,
-    Format.DELIMITED,
-    Format.PUBTATOR,
-    *_TAGGED_FORMATS,
-)
-_MAGIC = {
-    b"PAR1\x15": Format.PARQUET,  # With the byte after it, since PAR1 is also a protein.
-    b"%PDF-": Format.PDF,
-    b"{\\rtf": Format.WORD,
-    b"PK\x03\x04": Format.ARCHIVE,
-    **dict.fromkeys((b"\x1f\x8b", b"BZh9", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd"), Format.COMPRESSED),
-}
-_XML_ROOTS = {
-    **dict.fromkeys(ROOT_TAGS, Format.PUBMED),
-    **dict.fromkeys(("article", "pmc-articleset", "book-part-wrapper"), Format.JATS),
-    **dict.fromkeys(("html", "HTML"), Format.HTML),
-    "collection": Format.BIOC_XML,
-}
+_XML_ROOTS = {root: each for each in Format for root in each.entry.roots.split()}
+_SIGNATURES = {each: re.compile(each.entry.signature) for each in Format if each.entry.signature}
 _XML_ROOT = re.compile(
     r"(?:\s|<\?.*?\?>|<!--.*?-->)*+<(?:!(?i:DOCTYPE)\s+)?([A-Za-z_][\w:.-]*)[\s/>\[]", re.DOTALL
 )
@@ -90,12 +22,6 @@ _BIOC_JSON = re.compile(
     r'|\A(?=.*"key"\s*:)(?=.*"source"\s*:).*"documents"\s*:\s*\[\s*\]',  # An empty collection.
     re.DOTALL,
 )
-_SIGNATURES = {
-    Format.PUBTATOR: re.compile(r"\A[^|\t\n]+\|[ta]\||^([^|\s]+)\|t\|.*\n\1\|a\|", re.MULTILINE),
-    Format.NBIB: re.compile(r"\APMID- *\d"),
-    Format.RIS: re.compile(r"\A(?:[^\r\n]*(?>\r\n?|\n)){0,8}TY  - "),
-    Format.PMIDS: re.compile(r"\A[0-9]{5,9}(?:[\s,;]++[0-9]{1,9})++\s*\Z"),
-}
 
 
 def detect_format(extension: str, head: bytes, settings: ReadSettings = DEFAULTS) -> Format:
@@ -103,10 +29,10 @@ def detect_format(extension: str, head: bytes, settings: ReadSettings = DEFAULTS
     if settings.input_format:
         return Format[FORMAT_NAMES[settings.input_format]]
     named = EXTENSIONS.get(extension)
-    if named and named not in _TEXT_FORMATS:
+    if named and not named.entry.is_text:
         return named
-    for magic, found in _MAGIC.items():
-        if head.startswith(magic):
+    for found in Format:
+        if head.startswith(found.entry.magic):
             return found
     # Only to look at: the reader decodes strictly.
     text = head.decode(codec(settings.encoding), errors="replace")

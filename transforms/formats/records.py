@@ -6,36 +6,9 @@ from typing import IO
 
 from ontobeam.transforms.documents import Deletion, Record
 from ontobeam.transforms.errors import InputError
-from ontobeam.transforms.formats.bioc_json import read_bioc_json
-from ontobeam.transforms.formats.bioc_xml import read_bioc_xml
-from ontobeam.transforms.formats.delimited import read_delimited
 from ontobeam.transforms.formats.detection import Format, detect_format
-from ontobeam.transforms.formats.jats import read_jats
-from ontobeam.transforms.formats.json_lines import read_json_lines
-from ontobeam.transforms.formats.nbib import read_nbib
-from ontobeam.transforms.formats.parquet import read_parquet
-from ontobeam.transforms.formats.plain_text import read_plain_text
-from ontobeam.transforms.formats.pubmed import read_pubmed
-from ontobeam.transforms.formats.pubtator import read_pubtator
-from ontobeam.transforms.formats.ris import read_ris
 from ontobeam.transforms.formats.settings import DEFAULTS, ReadSettings
 from ontobeam.transforms.formats.sources import HEAD_BYTES, file_name, open_source
-from ontobeam.transforms.formats.xlsx import read_xlsx
-
-_READERS: dict[Format, Callable[[IO[bytes], str, ReadSettings], Iterator[Record]]] = {
-    Format.PUBMED: lambda stream, source, _: read_pubmed(stream, source),
-    Format.JATS: lambda stream, source, _: read_jats(stream, source),
-    Format.NBIB: read_nbib,
-    Format.RIS: read_ris,
-    Format.PUBTATOR: read_pubtator,
-    Format.BIOC_XML: lambda stream, source, _: read_bioc_xml(stream, source),
-    Format.BIOC_JSON: read_bioc_json,
-    Format.JSON_LINES: read_json_lines,
-    Format.DELIMITED: read_delimited,
-    Format.XLSX: read_xlsx,
-    Format.PARQUET: read_parquet,
-    Format.PLAIN_TEXT: read_plain_text,
-}
 
 
 def read_records(source: str, settings: ReadSettings = DEFAULTS) -> Iterator[Record]:
@@ -50,10 +23,10 @@ def read_records(source: str, settings: ReadSettings = DEFAULTS) -> Iterator[Rec
         with _open_detected(source, settings) as (stream, found):
             if found in (Format.BINARY, Format.PMIDS):
                 raise InputError(f"{source}: can't read {found.value}")
-            if found not in _READERS:
-                readable = ", ".join(known.value for known in _READERS)
+            if not found.entry.read:
+                readable = ", ".join(known.value for known in Format if known.entry.read)
                 raise InputError(f"{source}: can't read {found.value}. Formats read: {readable}")
-            for record in _READERS[found](stream, source, settings):
+            for record in found.entry.read(stream, source, settings):
                 if not isinstance(record, Deletion):
                     last_place = record.place
                 yield record

@@ -5,23 +5,6 @@ from typing import NamedTuple
 
 from ontobeam.transforms.documents import Skipped
 
-# The values of --input-format, each with the name of its `detection.Format`.
-FORMAT_NAMES = {
-    "pubmed": "PUBMED",
-    "nbib": "NBIB",
-    "ris": "RIS",
-    "jats": "JATS",
-    "pubtator": "PUBTATOR",
-    "bioc-xml": "BIOC_XML",
-    "bioc-json": "BIOC_JSON",
-    "jsonl": "JSON_LINES",
-    "csv": "DELIMITED",
-    "tsv": "DELIMITED",
-    "xlsx": "XLSX",
-    "parquet": "PARQUET",
-    "text": "PLAIN_TEXT",
-}
-
 
 class Download(NamedTuple):
     """An input that is no file of the user's, but records fetched from PubMed."""

@@ -13,7 +13,8 @@ import pytest
 from ontobeam.transforms.documents import Section
 from ontobeam.transforms.errors import InputError
 from ontobeam.transforms.formats.inputs import find_inputs
-from ontobeam.transforms.formats.settings import FORMAT_NAMES, ReadSettings
+from ontobeam.transforms.formats.registry import FORMAT_NAMES
+from ontobeam.transforms.formats.settings import ReadSettings
 
 ROW = {
     "id": "1",
