@@ -52,6 +52,19 @@ def download(url: str, check: Callable[[Path], object]) -> Download:
         raise VocabularyError(f"{url} isn't a valid URL ({error})") from error
 
 
+def is_cached(url: str) -> bool:
+    try:
+        return _cached(_path_of(url)) is not None
+    except OSError:  # `download` will say what is wrong with the cache.
+        return False
+
+
+def not_downloaded(url: str, error: web.WebError) -> VocabularyError:
+    passing = isinstance(error, web.PassingError)
+    advice = "; try again, or fetch it another way and give the file's path" if passing else ""
+    return VocabularyError(f"can't download {url} ({error}){advice}")
+
+
 def record_release(fetched: Download, release: str) -> None:
     try:
         with _lock(fetched.path):
@@ -120,10 +133,7 @@ def _fetch(url: str, target: Path) -> Download:
     try:
         sha256, last_modified = web.get(url, read, RETRY_PAUSES)
     except web.WebError as error:
-        advice = "; try again, or fetch it another way and give the file's path"
-        raise VocabularyError(
-            f"can't download {url} ({error}){advice if isinstance(error, web.PassingError) else ''}"
-        ) from error
+        raise not_downloaded(url, error) from error
     modified = parsedate(last_modified)
     return Download(
         url=url,

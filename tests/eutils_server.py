@@ -28,6 +28,11 @@ KEY = "0123456789abcdef0123456789abcdef0123"
 _PROLOG = '<?xml version="1.0" ?>\n<!DOCTYPE {} PUBLIC "-//NLM//DTD//EN" "unused.dtd">\n'
 _DATE_RANGE = re.compile(r'"([\d/]+)"\[(\w+)\] : "([\d/]+)"\[\2\]')
 _PMID_RANGE = re.compile(r"(\d+):(\d+)\[uid\]")
+_BAD_REQUESTS = {
+    "viewer": "Error: External viewer error: Empty Response. Bytes read: 0 Status: Timeout",
+    "proxy": "proxy_stream(): <!DOCTYPE HTML><html><h1>502</h1><hr>An invalid response.",
+    "key": "API key invalid",
+}
 _DATE_FIELDS = {"edat": "added", "crdt": "added", "mdat": "revised", "lr": "revised"}
 
 
@@ -92,6 +97,8 @@ class PubMed:
     def _spoiled(self, fault, body, key):
         if isinstance(fault, int):
             return fault, "<html><body>Error</body></html>"
+        if fault in _BAD_REQUESTS:
+            return 400, f"<eFetchResult><ERROR>{_BAD_REQUESTS[fault]}</ERROR></eFetchResult>"
         return 200, {
             "error": f"<eSearchResult><ERROR>Search Backend failed: {key}</ERROR></eSearchResult>",
             "cut": body[: len(body) // 2],

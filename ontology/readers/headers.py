@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 HEADER_WITHIN_ROWS = 50
+MAX_CELL_CHARS = 16_000_000
 _MAX_HEADER_CHARS = 100_000
 
 IsHeader = Callable[[Any], bool]  # Of a row's cells.
@@ -34,6 +35,11 @@ class RowError(ValueError):
     """Its message begins with the row's line."""
 
 
+def allow_long_cells() -> None:
+    # The default refuses a cell of 131,072 characters, and can be changed only for the process.
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARS))
+
+
 def find_header(rows: Iterable[R], is_header: IsHeader) -> R | None:
     """Reads up to the header and no further. If there is none, gives the row most like one."""
     likeliest, most = None, 0
@@ -59,6 +65,7 @@ def split_lines(
 
 def table_rows(lines: Iterable[str], header: SplitLine) -> Iterator[tuple[int, list[str]]]:
     """The rows after the header that aren't empty: each one's first line, and its trimmed cells."""
+    allow_long_cells()
     # Strict, since otherwise a stray quote swallows the rows after it.
     reader = csv.reader(lines, delimiter=header.delimiter, skipinitialspace=True, strict=True)
     number = header.number + 1
@@ -68,6 +75,10 @@ def table_rows(lines: Iterable[str], header: SplitLine) -> Iterator[tuple[int, l
                 yield number, cells
             number = header.number + reader.line_num + 1
     except csv.Error as error:
+        if "field limit" in str(error):
+            raise RowError(
+                f"line {number}: a cell is over the limit of {MAX_CELL_CHARS:,} characters"
+            ) from error
         raise RowError(
             f"line {number}: {error}; a cell that starts with a quote must end with one, "
             "and double those inside it"

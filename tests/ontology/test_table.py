@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from ontobeam.ontology.concepts import Concept, Name, Scope
 from ontobeam.ontology.errors import VocabularyError
+from ontobeam.ontology.readers.headers import MAX_CELL_CHARS
 from ontobeam.ontology.readers.table import read_table
 
 CLEAN = "id\tname\tsynonyms\tparents\n007\tSjögren syndrome\tsicca|SS\tx 1\nx 1\tdisease\t\t\n"
@@ -100,3 +101,10 @@ def test_ids_that_a_spreadsheet_made_floats_are_whole_again(read_content, rows, 
 def test_a_named_encoding(tmp_path, encoding):
     (tmp_path / "terms.tsv").write_bytes(CLEAN.encode(encoding))
     assert read_table(tmp_path / "terms.tsv", encoding).concepts == CONCEPTS
+
+
+def test_a_cell_may_be_long_up_to_a_stated_limit(read_content):
+    synonyms = "|".join(f"synonym number {n}" for n in range(10_000))
+    assert len(read_content(f"id,name,synonyms\n1,a,{synonyms}\n").concepts[0].synonyms) == 10_000
+    with pytest.raises(VocabularyError, match="line 2: a cell is over the limit of 16,000,000"):
+        read_content("id,name\n1," + "x" * (MAX_CELL_CHARS + 1))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import IO
 
-from ontobeam.ontology.readers.headers import SplitLine, split_lines
+from ontobeam.ontology.readers.headers import SplitLine, allow_long_cells, split_lines
 from ontobeam.transforms.documents import Record, Skipped
 from ontobeam.transforms.errors import InputError
 from ontobeam.transforms.formats.limits import MAX_RECORD_SIZE, RECORD_TOO_LONG
@@ -25,11 +25,6 @@ def read_delimited(
     header = header_row(_split((line.text for line in lines), settings), source, settings)
     header = header._replace(cells=trimmed(header.cells))
     yield from table_records(header.cells, _rows(lines, header, source), source, settings)
-
-
-def allow_long_cells() -> None:
-    # The default refuses a cell of 131,072 characters, and can be changed only for the process.
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_SIZE))
 
 
 def split_header(line: str, settings: ReadSettings = DEFAULTS) -> tuple[list[str], str]:

@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import IO, NamedTuple
 
+from ontobeam.ontology.readers.headers import allow_long_cells
 from ontobeam.transforms.documents import Skipped
 from ontobeam.transforms.errors import InputError
 from ontobeam.transforms.formats.columns import column_key, meaning
-from ontobeam.transforms.formats.delimited import DELIMITERS, allow_long_cells
+from ontobeam.transforms.formats.delimited import DELIMITERS
 from ontobeam.transforms.formats.detection import Format
 from ontobeam.transforms.formats.lines import read_lines
 from ontobeam.transforms.formats.records import opened

@@ -5,6 +5,7 @@ The manual is at https://www.ncbi.nlm.nih.gov/books/NBK25499/.
 
 import json
 import os
+import re
 import time
 from collections import deque
 from collections.abc import Mapping
@@ -22,6 +23,9 @@ RETRY_PAUSES = (1.0, 4.0, 15.0, 30.0)  # Seconds.
 RATE_WINDOW = 1.1
 _TIMEOUTS = (15, 120)  # Seconds to connect, and between bytes.
 _LONGEST_PAUSE = 120
+# It may hold a web page that NCBI's proxy relays, and then the answer is no well-formed XML.
+_ERROR_ELEMENT = re.compile(rb"<ERROR>(.*?)(?:</ERROR>|\Z)", re.DOTALL)
+_OUR_FAULT = re.compile(r"API.key|ID list is empty", re.IGNORECASE)
 
 
 class EUtilities:
@@ -79,7 +83,9 @@ class EUtilities:
                 raise PassingError(complaint or "the answer is cut short, or is not PubMed's XML")
             return answer
         problem = f"HTTP {response.status_code} {complaint or response.reason}"
-        if response.status_code in PASSING_STATUSES:
+        # efetch gives the failures of its back end the status 400 too, in many wordings.
+        relayed = response.status_code == 400 and b"<ERROR>" in response.content
+        if response.status_code in PASSING_STATUSES or (relayed and not _OUR_FAULT.search(problem)):
             asked = response.headers.get("Retry-After", "")
             raise PassingError(problem, min(int(asked), _LONGEST_PAUSE) if asked.isdecimal() else 0)
         advice = "; check --api-key or NCBI_API_KEY" if "API key" in complaint else ""
@@ -89,6 +95,8 @@ class EUtilities:
         """NCBI's own words, which are XML's <ERROR> or JSON's "error", and may quote the key."""
         if answer is not None:
             words = answer.text if answer.tag == "ERROR" else answer.findtext("ERROR")
+        elif element := _ERROR_ELEMENT.search(response.content):
+            words = element[1].decode(errors="replace")
         else:
             try:
                 words = str(json.loads(response.content)["error"])

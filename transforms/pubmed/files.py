@@ -5,7 +5,7 @@ import re
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -32,9 +32,8 @@ class SourceFile(NamedTuple):
 
 def read_checked(file: SourceFile) -> Iterator[Record]:
     source = file.source or file.location
-    with _on_disk(file.location) as path:
-        if file.has_md5:
-            _check_md5(path, file.location)
+    with ExitStack() as copy:
+        path = _fetch_checked(file, copy)
         try:
             for record in read_records(str(path)):
                 yield record if isinstance(record, Deletion) else replace(record, source=source)
@@ -42,15 +41,34 @@ def read_checked(file: SourceFile) -> Iterator[Record]:
             raise InputError(str(error).replace(str(path), source)) from error
 
 
+def _fetch_checked(file: SourceFile, copy: ExitStack) -> Path:
+    """A download that fails its checksum is made again. `copy` deletes it when closed."""
+
+    def attempt() -> Path:
+        copy.close()
+        path = copy.enter_context(_on_disk(file.location))
+        if file.has_md5:
+            _check_md5(path, file.location)
+        return path
+
+    pauses = downloads.RETRY_PAUSES if url_scheme(file.location) else ()
+    try:
+        return web.retried(attempt, "PubMed", pauses)
+    except web.PassingError as error:
+        raise InputError(str(error)) from error
+
+
 def _check_md5(path: Path, location: str) -> None:
     with _on_disk(f"{location}.md5") as listed, listed.open("rb") as stream:
         expected = _MD5.search(stream.read(4096))
     if not expected:
-        raise InputError(f"{location}.md5 holds no MD5 checksum")
+        raise web.PassingError(f"{location}.md5 holds no MD5 checksum")
     with path.open("rb") as stream:
         digest = hashlib.file_digest(stream, lambda: hashlib.md5(usedforsecurity=False))
     if digest.hexdigest() != expected[0].decode().lower():
-        raise InputError(f"{location} doesn't match its .md5 file: it is damaged or cut short")
+        raise web.PassingError(
+            f"{location} doesn't match its .md5 file: it is damaged or cut short"
+        )
 
 
 @contextmanager

@@ -92,7 +92,9 @@ def test_nothing_to_fetch_makes_no_request(pubmed, tmp_path):
     assert pubmed.requests == []
 
 
-@pytest.mark.parametrize("fault", [429, 500, 503, "error", "cut", "page", "drop"])
+@pytest.mark.parametrize(
+    "fault", [429, 500, 503, "error", "cut", "page", "drop", "viewer", "proxy"]
+)
 def test_a_passing_fault_loses_nothing(pubmed, tmp_path, fault):
     pubmed.faults = [fault]
     fetched = fetch_records(EUtilities(), ["1", "10"], tmp_path)
@@ -118,6 +120,14 @@ def test_a_wrong_key_is_not_tried_again_nor_shown(pubmed, monkeypatch):
     with pytest.raises(InputError, match=r"API key invalid.*NCBI_API_KEY") as raised:
         search_pmids(EUtilities(), "gout")
     assert "mistyped" not in str(raised.value)
+    assert len(pubmed.requests) == 1
+
+
+@pytest.mark.parametrize("fault", ["key", 400])
+def test_nor_is_a_request_that_was_bad(pubmed, tmp_path, fault):
+    pubmed.faults = [fault]
+    with pytest.raises(InputError, match="refused the request"):
+        fetch_records(EUtilities(), ["1"], tmp_path)
     assert len(pubmed.requests) == 1
 
 
