@@ -10,22 +10,27 @@ from ontobeam.ontology.tables import table_rows
 
 # Not "poly (lactic acid)", whose brackets hold the name, nor "iron (III)" or "lactate (1-)".
 _GLOSSED = re.compile(r"(?!poly\b|cyclo\b)([^()]{2,}\w) \((?![IVX]+\))[^()]*[^\W\d]{2}[^()]*\)")
+_WELL_KNOWN = 5  # Synonyms.
 
 
 def with_usual_names(concepts: Sequence[Concept], entity_type: str) -> list[Concept]:
-    named = _without_glosses(concepts)
+    # What stands before a chemical's brackets may be a mere word of it: "cyclic (...)".
+    named = _without_glosses(concepts, Scope.RELATED if entity_type == "chemical" else Scope.EXACT)
     if entity_type == "chemical":
         named = _claim(named, _by_english_name(named, table_rows("formulas.tsv")))
     return named
 
 
-def _without_glosses(concepts: Sequence[Concept]) -> list[Concept]:
+def _without_glosses(concepts: Sequence[Concept], closest: Scope) -> list[Concept]:
     """Gives "Mpox (monkeypox)" the name "Mpox", unless the gloss is what tells concepts apart."""
     bare: dict[str, dict[str, Name]] = defaultdict(dict)
     for concept in concepts:
         for text, scope in concept.names:
             if text.endswith(")") and (glossed := _GLOSSED.fullmatch(text)):
-                name = Name(glossed[1], max(scope, Scope.EXACT))
+                # "EPA (embryonic prealbumin)" is not what texts mean by EPA.
+                if glossed[1].isupper() and len(concept.synonyms) < _WELL_KNOWN:
+                    continue
+                name = Name(glossed[1], max(scope, closest))
                 bare[glossed[1].lower()].setdefault(concept.id, name)
     for concept in concepts:
         for text, _ in concept.names:
