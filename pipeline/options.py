@@ -32,6 +32,7 @@ class Options:
     device: str
     overrides: tuple[Override, ...] = ()  # Those of `types` alone.
     overrides_file: str | None = None
+    other_overrides: tuple[Override, ...] = ()  # Of other types; the report saves them again.
 
     @property
     def parsed_types(self) -> tuple[str, ...]:
@@ -82,6 +83,7 @@ def check_options(
         device=device,
         overrides=tuple(rule for rule in rules if rule.entity_type in wanted),
         overrides_file=None if overrides is None else str(Path(overrides).expanduser().absolute()),
+        other_overrides=tuple(rule for rule in rules if rule.entity_type not in wanted),
     )
 
 

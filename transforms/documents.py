@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -62,6 +62,7 @@ class Document:
     annotations: tuple[Annotation | DiscontinuousAnnotation, ...] = ()
     mentions: tuple[Mention, ...] = ()
     sections: tuple[Section, ...] = ()  # In order, where the input has them.
+    id_inferred: bool = field(default=False, compare=False)  # A reader's guess, such as a DOI.
 
     def to_arrow(self) -> "pa.Table":
         """Its rows of the `mentions` table."""
@@ -75,7 +76,8 @@ class Document:
         return to_html(self)
 
 
-_COLUMNS = [f.name for f in fields(Document) if f.name not in ("place", "annotations", "mentions")]
+_NO_COLUMNS = ("place", "annotations", "mentions", "id_inferred")
+_COLUMNS = [f.name for f in fields(Document) if f.name not in _NO_COLUMNS]
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,6 +7,7 @@ from typing import Any
 import pyarrow as pa
 
 from ontobeam.ontology.lexicon import Lexicon
+from ontobeam.transforms.variants.forms import name_of, synonyms_of
 
 
 def _required(name: str, kind: pa.DataType) -> pa.Field:
@@ -69,6 +70,8 @@ SCHEMAS = {
             ("ancestor_names", pa.list_(pa.string())),
             ("synonyms", pa.list_(pa.string())),
             ("xrefs", pa.list_(pa.string())),
+            ("ancestor_synonyms", pa.list_(pa.list_(pa.string()))),
+            ("ancestor_xrefs", pa.list_(pa.list_(pa.string()))),
         ]
     ),
     "errors": pa.schema([_required(name, pa.string()) for name in ("source", "place", "reason")]),
@@ -78,6 +81,7 @@ SCHEMAS = {
 ADDED_COLUMNS = frozenset(
     {"candidate_names", "section", "overridden", "sections", "definition", "ancestor_names"}
     | {"sentence_start", "sentence_end", "negated", "uncertain", "gene_id", "synonyms", "xrefs"}
+    | {"ancestor_synonyms", "ancestor_xrefs"}
 )
 
 DELETED_SCHEMA = pa.schema([_required("doc_id", pa.string())])  # Of `export --since`.
@@ -92,16 +96,18 @@ def mentions_table(rows: Iterable[dict[str, Any]]) -> pa.Table:
 def concept_row(lexicon: Lexicon, entity_type: str, concept_id: str) -> dict[str, Any]:
     concept, ancestors = lexicon.concept(concept_id), lexicon.ancestors(concept_id)
     # A parent may lie outside the vocabulary, as above the root of SOURCE#ID.
-    names = [lexicon.concept(each)["name"] if each in lexicon else None for each in ancestors]
+    above = [lexicon.concept(each) if each in lexicon else {} for each in ancestors]
     return {
         "concept_id": concept_id,
         "name": concept["name"],
         "entity_type": entity_type,
         "ancestors": ancestors,
         "definition": concept["definition"],
-        "ancestor_names": names,
+        "ancestor_names": [each.get("name") for each in above],
         "synonyms": concept.get("synonyms"),  # An older index has neither.
         "xrefs": concept.get("xrefs"),
+        "ancestor_synonyms": [each.get("synonyms") for each in above],
+        "ancestor_xrefs": [each.get("xrefs") for each in above],
     }
 
 
@@ -118,12 +124,13 @@ def linked_row(
     """
     if lexicon := lexicons(entity_type):
         return concept_row(lexicon, entity_type, concept_id)
-    name = concept_id.partition(":")[2].replace(":", " ")
-    row: dict[str, Any] = dict.fromkeys(SCHEMAS["concepts"].names)
-    row |= {"concept_id": concept_id, "name": name, "entity_type": entity_type}
+    name, synonyms = name_of(concept_id), synonyms_of(concept_id)
+    row: dict[str, Any] = {"concept_id": concept_id, "name": name, "entity_type": entity_type}
+    row |= {"definition": None, "synonyms": synonyms, "xrefs": []}
     row |= {"ancestors": [concept_id], "ancestor_names": [name]}
+    row |= {"ancestor_synonyms": [synonyms], "ancestor_xrefs": [[]]}
     counted = sorted((-count, gene_id) for gene_id, count in genes.items() if gene_id and count > 0)
     if counted and (lexicon := lexicons("gene")):
         gene = concept_row(lexicon, "gene", counted[0][1])
-        row |= {column: row[column] + gene[column] for column in ("ancestors", "ancestor_names")}
+        row |= {column: row[column] + gene[column] for column in row if "ancestor" in column}
     return row

@@ -1,0 +1,1 @@
+"""Variants: their spellings, their normal form, and the gene that a text gives them."""
