@@ -16,7 +16,7 @@ from ontobeam.transforms.documents import (
     Skipped,
 )
 from ontobeam.transforms.formats.bioc_offsets import Claim, Piece, Span, find_fragments
-from ontobeam.transforms.formats.identifiers import concept_ids, positional_id
+from ontobeam.transforms.formats.identifiers import concept_ids, is_placeholder, positional_id
 from ontobeam.transforms.formats.rows import METADATA_COLUMNS, row_records
 from ontobeam.transforms.formats.sections import PARAGRAPH_BREAK, joined_sections
 
@@ -99,12 +99,25 @@ def _lay_out(document: Node) -> _Layout:
 def _cells(document: Node, layout: _Layout) -> dict[str, object]:
     front = next(iter(_children(document, "passages")), {})
     cells: dict[str, object] = {key: _infon(document, key) for key in METADATA_COLUMNS}
-    # Where NCBI's services put them. The id of a full text is PMC's, not the PMID.
-    cells["doc_id"] = document.get("pmid") or _infon(front, "article-id_pmid") or document.get("id")
+    # Where NCBI's services put them.
+    cells["doc_id"] = _doc_id(document, front)
     cells["year"] = cells["year"] or _infon(front, "year")
     cells["journal"] = cells["journal"] or document.get("journal")
     cells["doi"] = cells["doi"] or _infon(front, "article-id_doi")
     return cells | {"text": layout.text, "title_length": layout.title_length}
+
+
+def _doc_id(document: Node, front: Node) -> object:
+    """The id of a full text is PMC's number, which without its prefix is another paper's PMID."""
+    for pmid in (document.get("pmid"), _infon(front, "article-id_pmid")):
+        if pmid and not is_placeholder(str(pmid)):
+            return pmid
+    own = document.get("id")
+    pmcid = str(document.get("pmcid") or _infon(front, "article-id_pmc", "article-id_pmcid"))
+    number = pmcid.removeprefix("PMC")
+    if not is_placeholder(number) and (str(own) == number or is_placeholder(str(own))):
+        return f"PMC{number}"
+    return own
 
 
 def _annotations(

@@ -11,7 +11,7 @@ from ontobeam.transforms.formats.registry import FORMAT_NAMES, Format
 from ontobeam.transforms.formats.settings import DEFAULTS, ReadSettings
 
 EXTENSIONS = {name: each for each in Format for name in each.entry.extensions.split()}
-_TAGGED_FORMATS = (Format.NBIB, Format.RIS)
+_TAGGED_FORMATS = (Format.NBIB, Format.RIS, Format.WEB_OF_SCIENCE, Format.ENDNOTE)
 _XML_ROOTS = {root: each for each in Format for root in each.entry.roots.split()}
 _SIGNATURES = {each: re.compile(each.entry.signature) for each in Format if each.entry.signature}
 _XML_ROOT = re.compile(
@@ -48,7 +48,7 @@ def detect_format(extension: str, head: bytes, settings: ReadSettings = DEFAULTS
         return Format.BIOC_JSON
     if re.match(r'\[\s*\{\s*"', text) or (extension == ".json" and text.startswith("[")):
         return Format.JSON_ARRAY
-    if named and named in _TAGGED_FORMATS:  # Users save either under the other's name.
+    if named and named in _TAGGED_FORMATS:  # Users save one under another's name.
         return next((each for each in _TAGGED_FORMATS if _SIGNATURES[each].search(text)), named)
     if named and named is not Format.PLAIN_TEXT:
         return named
@@ -68,6 +68,8 @@ def _xml_format(text: str, extension: str) -> Format | None:
     root = _XML_ROOT.match(text)
     if root and root[1] in _XML_ROOTS:
         return _XML_ROOTS[root[1]]
+    if root and "<article-meta" in text:  # Within a server's reply, such as OAI-PMH's.
+        return Format.JATS
     # Prose may open with a tag too: "<i>BRCA1</i> is ...".
     if extension == ".xml" or text.startswith(("<?xml", "<!DOCTYPE")):
         # Without a root it is damaged, and the parser will say where.

@@ -2,10 +2,21 @@
 
 import re
 import zlib
+from urllib.parse import unquote
 
 from ontobeam.transforms.formats.sources import file_name
 
-_DOI_PREFIX = re.compile(r"\A(?:https?://(?:dx\.)?doi\.org/|doi: *)", re.IGNORECASE)
+PUBMED_LINK = re.compile(
+    r"(?:pubmed\.ncbi\.nlm\.nih\.gov|ncbi\.nlm\.nih\.gov/pubmed)/?(?:\?term=)?([0-9]+)\b"
+)
+_LABELLED_PMID = re.compile(r"\b(?:PMID|PubMed ?(?:ID)?|MEDLINE|NLM)[ :]{0,3}([0-9]+)\b", re.I)
+# Old DOIs hold semicolons, so one ends a DOI only where another DOI or a link follows.
+_DOI = re.compile(r"(?<![\w.])10\.[0-9][0-9.]{0,20}/(?:(?![;,|](?:10\.[0-9]{4}|https?:))\S)+")
+_PLACEHOLDER = re.compile(
+    r"\W*|0+(?:[.,]0+)?|-[0-9.,]+|9{8,}"
+    r"|\W*(?:n[./]?a|nan|nil|none|null|false|unknown|missing|unavailable|not? [a-z ]+)\W*",
+    re.IGNORECASE,
+)
 # A whole line, since a note may also cite other papers.
 _NOTED_PMID = re.compile(r"^ *(?:PMID|PubMed ID): *([0-9]+)\s*$", re.IGNORECASE | re.MULTILINE)
 
@@ -14,8 +25,27 @@ def concept_ids(value: str) -> tuple[str, ...]:
     return tuple(filter(None, (part.strip() for part in re.split(r"[|+,;]", value))))
 
 
+def is_placeholder(value: str) -> bool:
+    """Whether this is what programs and people write where a record has no such id."""
+    return len(value) <= 40 and bool(_PLACEHOLDER.fullmatch(value))
+
+
 def plain_doi(value: str) -> str:
-    return _DOI_PREFIX.sub("", value.strip())
+    """The DOI without the label or link that it stands in, and without what follows it."""
+    value = value.strip()
+    if value.lower().startswith(("http://", "https://")):
+        doi = _DOI.search(unquote(value.partition("?")[0]))
+    else:
+        doi = _DOI.search(value)
+    if doi:
+        return doi[0].rstrip(".,;")
+    return "" if is_placeholder(value) else value
+
+
+def labelled_pmid(value: str) -> str:
+    """The one PMID in a field of ids such as "PUBMED 123,EMBASE 456", or in a link; or ""."""
+    found = {*_LABELLED_PMID.findall(value), *PUBMED_LINK.findall(value)}
+    return found.pop() if len(found) == 1 else ""
 
 
 def noted_pmid(note: str) -> str:

@@ -1,4 +1,4 @@
-"""PMC's articles in JATS: one a file, or a set as E-utilities give it."""
+"""PMC's articles in JATS: one a file, a set as E-utilities give it, or within OAI's replies."""
 
 import dataclasses
 import re
@@ -9,14 +9,15 @@ from xml.etree.ElementTree import Element
 
 from ontobeam.transforms.documents import Document, Record, Section, Skipped
 from ontobeam.transforms.formats.dates import first_year, iso_date
-from ontobeam.transforms.formats.identifiers import plain_doi, positional_id
+from ontobeam.transforms.formats.identifiers import is_placeholder, plain_doi, positional_id
 from ontobeam.transforms.formats.jats_text import one_line, paragraphs
 from ontobeam.transforms.formats.rows import row_records
 from ontobeam.transforms.formats.sections import PARAGRAPH_BREAK, joined_sections
-from ontobeam.transforms.formats.xml_records import read_xml_records
+from ontobeam.transforms.formats.xml_records import find_xml_records
 
 # JATS's DTD defines the ISO and MathML entities, which HTML took over.
 _ENTITIES = {name.removesuffix(";"): text for name, text in html5.items()}
+_RECORDS = ("article", "book-part-wrapper")
 # What to call a part that has no heading. Outside <body>, its tag tells more than "back" would.
 _UNTITLED = {
     "ack": "acknowledgments",
@@ -34,7 +35,7 @@ _SENTENCE_END = re.compile(r"""[.?!][)\]"”’]*\Z""")
 
 
 def read_jats(stream: IO[bytes], source: str) -> Iterator[Record]:
-    records = read_xml_records(stream, source, ("pmc-articleset",), entities=_ENTITIES)
+    records = find_xml_records(stream, source, ("pmc-articleset",), _RECORDS, _ENTITIES)
     for position, (place, element, problem) in enumerate(records, 1):
         meta = element.find("front/article-meta")
         if problem:
@@ -55,11 +56,12 @@ def _records(
     title = ": ".join(filter(None, heading))
     text, sections = _lay_out(title, [*_abstracts(meta), *_parts(article)])
     ids = {each.get("pub-id-type"): one_line(each) for each in meta.iterfind("article-id")}
-    pmcid = (ids.get("pmc") or ids.get("pmcid") or "").removeprefix("PMC")
+    ids = {kind: value for kind, value in ids.items() if not is_placeholder(value)}
+    pmcid = (ids.get("pmc") or ids.get("pmcid") or ids.get("pmc-uid") or "").removeprefix("PMC")
     doi = plain_doi(ids.get("doi", ""))
     pub_date = _pub_date(meta)
     cells = {
-        "doc_id": ids.get("pmid") or (pmcid and f"PMC{pmcid}") or doi,
+        "doc_id": ids.get("pmid") or (pmcid and f"PMC{pmcid}"),
         "text": text,
         "title_length": len(title),
         "year": first_year(pub_date),
@@ -67,7 +69,8 @@ def _records(
         "journal": _first(article, "front/journal-meta//journal-title"),
         "doi": doi,
     }
-    cells["doc_id"] = cells["doc_id"] or positional_id(source, position, text)
+    if not (cells["doc_id"] or doi):
+        cells["doc_id"] = positional_id(source, position, text)
     document, *skipped = row_records(cells.items(), source, place)
     if isinstance(document, Document):
         document = dataclasses.replace(document, sections=sections)

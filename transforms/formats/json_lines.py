@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import IO
 
 from ontobeam.transforms.documents import Record, Skipped
@@ -18,9 +19,9 @@ from ontobeam.transforms.formats.named_columns import (
     is_numbered,
     missing_column,
     renamed,
-    report_two_ids,
+    report_doubts,
 )
-from ontobeam.transforms.formats.rows import numbered_row_records
+from ontobeam.transforms.formats.rows import export_row_records
 from ontobeam.transforms.formats.settings import DEFAULTS, ReadSettings
 
 
@@ -44,20 +45,22 @@ def read_json_lines(
         if position == 1:  # It stands for a header. If it has ids, so must the rest.
             has_ids = any(meaning(name) in ID_COLUMNS for name in columns)
             numbered = is_numbered(row, settings) and not has_ids
-            report_two_ids(row, settings, source)
+            report_doubts(row, settings, source)
         if not is_corpus:
             problem = missing_column(list(row), settings)
             is_corpus = not problem and (numbered or has_document_columns(columns))
             first_problem = first_problem or f"{line.place}: {problem or wrong_columns(list(row))}"
         cells = zip(columns, row.values(), strict=True)
-        yield from numbered_row_records(cells, source, line.place, position if numbered else None)
+        yield from export_row_records(
+            cells, source, line.place, position if numbered else None, settings
+        )
     if first_problem and not is_corpus:
         raise InputError(f"{source}, {first_problem}; no line holds a document")
 
 
 def _parse(line: Line, source: str) -> dict[str, object]:
     if line.too_long:
-        raise ValueError(RECORD_TOO_LONG)
+        return _exported_document(line)
     try:
         row = json.loads(line.text)
     except RecursionError as error:
@@ -70,3 +73,12 @@ def _parse(line: Line, source: str) -> dict[str, object]:
     if not isinstance(row, dict):
         raise ValueError("not a JSON object")
     return row
+
+
+def _exported_document(line: Line) -> dict[str, object]:
+    """In ontobeam's own export, the mentions come last, and only they can make a line too long."""
+    document, found, _ = line.text.partition(', "mentions": [')
+    with suppress(ValueError, RecursionError):
+        if found and {"doc_id", "text", "title_length"} <= set(row := json.loads(document + "}")):
+            return dict(row)
+    raise ValueError(RECORD_TOO_LONG)

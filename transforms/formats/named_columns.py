@@ -1,7 +1,8 @@
 """Columns that the user names with --id-column and the like, in place of the usual ones."""
 
 import logging
-from collections.abc import Iterable
+import re
+from collections.abc import Collection, Iterable
 
 from ontobeam.transforms.formats.columns import (
     ID_COLUMNS,
@@ -18,6 +19,7 @@ from ontobeam.transforms.formats.settings import ReadSettings
 
 # A named column also displaces those that would be read in its stead.
 _DISPLACED = {"title": ("title",), "abstract": ("abstract", "text"), "text": ("text", "abstract")}
+_LIKE_A_TITLE = re.compile(r"title|titel|titre|t[ií]tulo|titolo|headline|heading", re.IGNORECASE)
 
 _log = logging.getLogger(__name__)
 
@@ -67,11 +69,38 @@ def missing_column(names: list[str], settings: ReadSettings) -> str | None:
     return None
 
 
+def report_doubts(names: Collection[str], settings: ReadSettings, source: str) -> None:
+    report_two_ids(names, settings, source)
+    _report_unread_text(names, settings, source)
+
+
 def report_two_ids(names: Iterable[str], settings: ReadSettings, source: str) -> None:
     """An id of the table's own may number its rows, or tell apart the passages of one paper."""
     if not settings.id_column and {"id", "pmid"} <= set(map(meaning, names)):
         _log.warning(
             "%s has both ids and PMIDs; the ids are used unless --id-column names the other", source
+        )
+
+
+def _report_unread_text(names: Iterable[str], settings: ReadSettings, source: str) -> None:
+    """Warns where a table may hold titles or abstracts that are not read."""
+    columns = renamed(names, settings)
+    read = set(map(meaning, columns))
+    unread = [name for name in columns if name.strip() and not meaning(name)]
+    titles = [name for name in unread if _LIKE_A_TITLE.search(name)]
+    # Abstracts nearly always come with titles, under whatever name.
+    if "title" not in read and (titles or (unread and "abstract" in read)):
+        _log.warning(
+            "%s has no column of titles that is known. If one of %s holds them, name it with "
+            "--title-column",
+            source,
+            listed(list(dict.fromkeys(titles + unread))),
+        )
+    if {"text", "abstract"} <= read:
+        _log.warning(
+            "%s has both texts and abstracts; the texts are used unless --abstract-column names "
+            "the other",
+            source,
         )
 
 

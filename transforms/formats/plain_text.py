@@ -22,4 +22,6 @@ def read_plain_text(
             yield Skipped(source, _PLACE, TEXT_TOO_LONG)
             return
         lines.append(line.text)
-    yield Document(file_name(source).stem, "".join(lines), source=source, place=_PLACE)
+    yield Document(
+        file_name(source).stem, "".join(lines), source=source, place=_PLACE, id_inferred=True
+    )

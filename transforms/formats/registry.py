@@ -19,9 +19,24 @@ from ontobeam.transforms.formats.pubmed import ROOT_TAGS, read_pubmed
 from ontobeam.transforms.formats.pubtator import read_pubtator
 from ontobeam.transforms.formats.ris import read_ris
 from ontobeam.transforms.formats.settings import ReadSettings
+from ontobeam.transforms.formats.tagged_text import read_endnote, read_web_of_science
 from ontobeam.transforms.formats.xlsx import read_xlsx
 
 Reader = Callable[[IO[bytes], str, ReadSettings], Iterator[Record]]
+
+# Lists of references that have no reader, and would otherwise pass for one long document.
+_OTHER_EXPORTS = (
+    r"^@[A-Za-z]+ ?\{[^\s,]*,\s*[A-Za-z]+ *=",  # BibTeX.
+    r"\ART [A-Z][\w ,/]+[\r\n]+[A-Z][A-Z0-9] ",  # RefWorks.
+    r"^<1>\s+(?:[A-Z]{2} +- |Accession Number|Unique Identifier|Database|Title)",  # Ovid.
+    r"^RECORD 1\s+TITLE",  # Embase.
+    r"^Record #1 of [0-9]+",  # The Cochrane Library.
+    r"\AScopus\s+EXPORT DATE",
+    r"^Document 1 of [0-9]+",  # ProQuest.
+    r"^Record: 1\s+Title:",  # EBSCO.
+    r"\AReference Type: ",  # EndNote's "Show All Fields".
+    r"\A1[.:] (?=(?s:.*)\bPMID:\s[0-9])(?=(?s:.*)\n\s?\n2[.:] )",  # PubMed's abstracts.
+)
 
 
 @dataclass(frozen=True)
@@ -60,7 +75,23 @@ class Format(Enum):
         read_ris,
         "ris",
         ".ris",
-        signature=r"\A(?:[^\r\n]*(?>\r\n?|\n)){0,8}TY  - ",
+        signature=r"(?s)\A(?:[^\r\n]*(?>\r\n?|\n)){0,8}TY  - |\A(?=.*\nTY  - )(?=.*\nER  -)",
+        is_text=True,
+    )
+    WEB_OF_SCIENCE = _Entry(
+        "Web of Science's plain text",
+        read_web_of_science,
+        "wos",
+        ".ciw",
+        signature=r"\A(?:FN [^\r\n]*\s+VR [0-9]|PT [A-Z] *[\r\n]+[A-Z][A-Z0-9] )",
+        is_text=True,
+    )
+    ENDNOTE = _Entry(
+        "EndNote's tagged text",
+        read_endnote,
+        "endnote",
+        ".enw",
+        signature=r"\A(?:[^\r\n]*(?>\r\n?|\n)){0,8}%0 [A-Z]",
         is_text=True,
     )
     PUBTATOR = _Entry(
@@ -86,6 +117,11 @@ class Format(Enum):
     PMIDS = _Entry(
         "a list of PMIDs (to fetch their records, give it with --pmids)",
         signature=r"\A[0-9]{5,9}(?:[\s,;]++[0-9]{1,9})++\s*\Z",
+    )
+    OTHER_EXPORT = _Entry(
+        "a list of references as text (export them as RIS, or from PubMed in its PubMed format; "
+        "or if the file is one document, give --input-format text)",
+        signature="(?m)" + "|".join(_OTHER_EXPORTS),
     )
     JSON_ARRAY = _Entry("a JSON array")
     SPREADSHEET = _Entry("an xls or ods spreadsheet (save it as xlsx)", extensions=".xls .ods")

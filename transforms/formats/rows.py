@@ -3,7 +3,7 @@
 import datetime
 import math
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from decimal import Decimal
 from typing import Any, NamedTuple
 
@@ -11,14 +11,23 @@ from ontobeam.transforms.documents import Document, Record, Skipped, join_text
 from ontobeam.transforms.formats.columns import (
     ID_COLUMNS,
     NAMES,
+    OWN_ID_COLUMNS,
     TEXT_COLUMNS,
     column_key,
     meaning,
     repeated_column,
 )
-from ontobeam.transforms.formats.identifiers import noted_pmid, plain_doi, positional_id
-from ontobeam.transforms.formats.limits import MAX_DOCUMENT_CHARS, TEXT_TOO_LONG
+from ontobeam.transforms.formats.identifiers import (
+    is_placeholder,
+    labelled_pmid,
+    noted_pmid,
+    plain_doi,
+    positional_id,
+)
+from ontobeam.transforms.formats.limits import MAX_DOCUMENT_CHARS, MAX_RECORD_SIZE, TEXT_TOO_LONG
+from ontobeam.transforms.formats.markup import without_markup
 from ontobeam.transforms.formats.sections import stored_sections
+from ontobeam.transforms.formats.settings import ReadSettings
 
 # How R, a spreadsheet's failed look-up and Scopus write that there is no value.
 _PLACEHOLDERS = ("NA", "#N/A", "[No abstract available]")
@@ -44,13 +53,45 @@ def numbered_row_records(
     cells: Iterable[tuple[str, object]], source: str, place: str, position: int | None
 ) -> list[Record]:
     """As `row_records`; given a position, a row with a text but no id is named by it."""
+    return _records(cells, source, place, position, (), None)
+
+
+def export_row_records(
+    cells: Iterable[tuple[str, object]],
+    source: str,
+    place: str,
+    position: int | None,
+    settings: ReadSettings,
+) -> list[Record]:
+    """As `numbered_row_records`, for a file whose titles and abstracts may hold markup."""
+    # A column that is called text is kept exactly, so that offsets fit the user's own copy.
+    named_text = settings.text_column and meaning(settings.text_column) != "text"
+    marked_up = TEXT_COLUMNS if named_text else ("title", "abstract")
+    return _records(cells, source, place, position, marked_up, settings.id_column)
+
+
+def _records(
+    cells: Iterable[tuple[str, object]],
+    source: str,
+    place: str,
+    position: int | None,
+    marked_up: Collection[str],
+    id_column: str | None,
+) -> list[Record]:
     used = [(name, value) for name, value in cells if meaning(name)]
     if problem := repeated_column(name for name, _ in used):
         return [Skipped(source, place, problem)]
-    row = _by_column({column_key(name): value for name, value in used if not _is_null(value)})
+    values = {column_key(name): value for name, value in used if not _is_null(value)}
+    row, skipped = _by_column(values), []
+    if row.get("text") and "title" in row:
+        try:
+            row["title"] = "" if row["title"] in _PLACEHOLDERS else _label(row["title"])
+        except ValueError as error:
+            skipped.append(Skipped(source, place, f"title {error}; the document is kept"))
+            del row["title"]
     try:
-        doc_id = _doc_id(row)
-        text, title_length = _text(row) if doc_id or position else ("", 0)
+        column, doc_id = _doc_id(row, is_numbered=bool(position))
+        text, title_length = _text(row, marked_up) if doc_id or position else ("", 0)
     except ValueError as error:
         return [Skipped(source, place, str(error))]
     if not doc_id:
@@ -58,8 +99,8 @@ def numbered_row_records(
             return [Skipped(source, place, "the record has no id")]
         doc_id = positional_id(source, position, text)
 
-    metadata: dict[str, Any] = {"title_length": title_length}
-    skipped = []
+    stated = column in values and _is_stated(column, doc_id, id_column)
+    metadata: dict[str, Any] = {"title_length": title_length, "id_inferred": not stated}
     for key, convert in _METADATA.items():
         if row.get(key, "") == "":
             continue
@@ -90,7 +131,9 @@ def _is_null(value: object) -> bool:
     return value is None or (isinstance(value, float) and math.isnan(value))
 
 
-def _doc_id(row: Mapping[str, object]) -> str:
+def _doc_id(row: Mapping[str, object], is_numbered: bool) -> tuple[str, str]:
+    """The id, and before it the column that gave it."""
+    last_resort = ("", "")
     for key in ID_COLUMNS:
         value = row.get(key, "")
         if key == "extra":
@@ -101,12 +144,22 @@ def _doc_id(row: Mapping[str, object]) -> str:
         except ValueError as error:
             raise ValueError(f"{key} {error}") from error
         if key == "pmid":
-            doc_id = plain_pmid(doc_id)
+            doc_id = plain_pmid(labelled_pmid(doc_id) or doc_id)
         elif key == "doi":
             doc_id = plain_doi(doc_id)
-        if doc_id:
-            return doc_id
-    return ""
+        if doc_id and (key in OWN_ID_COLUMNS or not is_placeholder(doc_id)):
+            return key, doc_id
+        if doc_id and not is_numbered:  # A program may number its rows from 0 under "pmid".
+            last_resort = key, doc_id
+    return last_resort
+
+
+def _is_stated(column: str, doc_id: str, id_column: str | None) -> bool:
+    """Whether the user says that this is the id, by the plain column's name or by a flag."""
+    if column in OWN_ID_COLUMNS:
+        return not is_placeholder(doc_id) or any(map(str.isdecimal, doc_id))
+    is_named = bool(id_column) and column == meaning(id_column or "")
+    return (is_named or (column == "pmid" and doc_id.isdecimal())) and not is_placeholder(doc_id)
 
 
 def plain_pmid(pmid: str) -> str:
@@ -119,26 +172,38 @@ def plain_pmid(pmid: str) -> str:
     return "".join(str(int(digit)) for digit in re.findall(r"\d", number[1])) if number else pmid
 
 
-def _text(row: Mapping[str, object]) -> tuple[str, int]:
+def _text(row: Mapping[str, object], marked_up: Collection[str]) -> tuple[str, int]:
     """Return the text and the length of the title in it."""
     if row.keys().isdisjoint(TEXT_COLUMNS):
         raise ValueError("the record has no text")
 
     def column(key: str) -> str:
         try:
-            return _string(row.get(key, ""))
+            value = _string(row.get(key, ""))
         except ValueError as error:
             raise ValueError(f"{key} {error}") from error
+        return without_markup(value) if key in marked_up else value
 
-    if text := column("text"):
-        given = row.get("title")
-        title = given if isinstance(given, str) and text.startswith(given) else ""
-    else:
-        title = column("title")
-        text = join_text(title, column("abstract"))
+    if any(isinstance(cell, str) and len(cell) > MAX_RECORD_SIZE for cell in row.values()):
+        raise ValueError(TEXT_TOO_LONG)  # At once, without looking into it.
+    title, text = column("title"), column("text")
+    title_length = _title_end(text, str(row.get("title", ""))) or _title_end(text, title)
+    if not title_length:
+        text, title_length = join_text(title, text or column("abstract")), len(title)
     if len(text) > MAX_DOCUMENT_CHARS:
         raise ValueError(TEXT_TOO_LONG)
-    return text, len(title)
+    return text, title_length
+
+
+def _title_end(text: str, title: str) -> int:
+    """0 unless the text begins with the title, in any letter case, its full stop aside."""
+    start = len(text) - len(text.lstrip())
+    for spelling in (title, title.rstrip(".")):
+        end = start + len(spelling)
+        splits_a_word = end < len(text) and text[end - 1 : end + 1].isalnum()
+        if spelling and text[start:end].lower() == spelling.lower() and not splits_a_word:
+            return end
+    return 0
 
 
 def _string(value: object) -> str:

@@ -13,10 +13,10 @@ from ontobeam.transforms.formats.named_columns import (
     heads_table,
     is_numbered,
     renamed,
-    report_two_ids,
+    report_doubts,
     table_problem,
 )
-from ontobeam.transforms.formats.rows import BadCell, numbered_row_records
+from ontobeam.transforms.formats.rows import BadCell, export_row_records
 from ontobeam.transforms.formats.settings import DEFAULTS, ReadSettings
 
 HEADER_WITHIN_ROWS = headers.HEADER_WITHIN_ROWS
@@ -50,7 +50,7 @@ def header_row(rows: Iterator[R], source: str, settings: ReadSettings) -> R:
 def table_records(
     names: list[str], rows: Iterable[Row | Skipped], source: str, settings: ReadSettings = DEFAULTS
 ) -> Iterator[Record]:
-    report_two_ids(names, settings, source)
+    report_doubts(names, settings, source)
     return _with_whole_ids(_records(names, rows, source, settings))
 
 
@@ -79,8 +79,8 @@ def _records(
             yield Skipped(source, row.place, "the row repeats the header")
         else:
             cells = zip(columns, row.cells, strict=False)
-            yield from numbered_row_records(
-                cells, source, row.place, position if numbered else None
+            yield from export_row_records(
+                cells, source, row.place, position if numbered else None, settings
             )
 
 

@@ -34,6 +34,9 @@ class Fields:
             self._values.setdefault(tag, []).append(self._open)
         self._open.append(text)
 
+    def has(self, tag: str) -> bool:
+        return tag in self._values
+
     def texts(self, *tags: str) -> list[str]:
         """Each value on one line, with its spaces as in the text of PubMed's XML."""
         return _tidy([" ".join(value) for tag in tags for value in self._values.get(tag, [])])

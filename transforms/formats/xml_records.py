@@ -38,10 +38,18 @@ def read_xml_records(
     `text_attribute` names an attribute that holds text, of which no entity may be lost.
     `entities` stands in for the DTD's definitions.
     """
-    splitter = _Splitter(source, containers, text_attribute, entities or {})
-    while chunk := stream.read(_CHUNK_BYTES):
-        yield from splitter.feed(chunk)
-    yield from splitter.feed(b"")
+    return _Splitter(source, containers, text_attribute, entities or {}).split(stream)
+
+
+def find_xml_records(
+    stream: IO[bytes],
+    source: str,
+    containers: Collection[str],
+    tags: Collection[str],
+    entities: Mapping[str, str],
+) -> Iterator[XmlRecord]:
+    """Yield the root's children if it is one of `containers`, and otherwise `tags` at any depth."""
+    return _Splitter(source, containers, "", entities, tags).split(stream)
 
 
 class _Splitter:
@@ -51,15 +59,17 @@ class _Splitter:
         containers: Collection[str],
         text_attribute: str,
         entities: Mapping[str, str],
+        wrapped: Collection[str] = (),
     ):
         self._source = source
         self._containers = containers
         self._text_attribute = text_attribute
         self._entities = entities
+        self._wrapped = wrapped
         self._finished: list[XmlRecord] = []
         self._bytes_fed = 0
         self._depth = 0
-        self._record_depth = 1
+        self._record_depth = 0  # Of the latest record.
 
         self._record: XmlRecord | None = None
         self._record_start = 0
@@ -72,7 +82,14 @@ class _Splitter:
         self._parser.StartDoctypeDeclHandler = self._doctype
         self._parser.SkippedEntityHandler = self._unknown_entity
 
-    def feed(self, chunk: bytes) -> list[XmlRecord]:
+    def split(self, stream: IO[bytes]) -> Iterator[XmlRecord]:
+        while chunk := stream.read(_CHUNK_BYTES):
+            yield from self._feed(chunk)
+        yield from self._feed(b"")
+        if self._wrapped and not self._record_depth:
+            raise InputError(f"{self._source}: the XML holds no <{next(iter(self._wrapped))}>")
+
+    def _feed(self, chunk: bytes) -> list[XmlRecord]:
         """Return the records that end in this chunk. An empty chunk is the end of the file."""
         try:
             self._parser.Parse(chunk, not chunk)
@@ -98,8 +115,9 @@ class _Splitter:
             if self._text_attribute in attributes:
                 self._check_start_tag()
         elif self._depth == 1 and tag in self._containers:
-            self._record_depth = 2
-        elif self._depth == self._record_depth:
+            self._wrapped = ()
+        elif not self._record and (tag in self._wrapped or not self._wrapped):
+            self._record_depth = self._depth
             self._builder = TreeBuilder()
             self._parser.CharacterDataHandler = self._builder.data
             element = self._builder.start(tag, attributes)

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from ontobeam.transforms.documents import Document, Skipped
 from ontobeam.transforms.errors import InputError
 from ontobeam.transforms.formats.json_lines import read_json_lines
-from ontobeam.transforms.formats.limits import MAX_RECORD_SIZE
+from ontobeam.transforms.formats.limits import MAX_DOCUMENT_CHARS, MAX_RECORD_SIZE
+from ontobeam.transforms.writers.json_lines import write_json_lines
 
 GOOD = '{"id": 1, "text": "Gout"}\n'
 
@@ -66,3 +67,13 @@ def test_every_line_is_accounted_for(rows):
     records = list(read_json_lines(io.BytesIO(content.encode()), "a"))
     assert all(isinstance(record, Document | Skipped) for record in records)
     assert {record.place for record in records} == {f"line {n + 1}" for n in range(len(rows) + 1)}
+
+
+def test_the_export_of_the_longest_document_is_read_back():
+    document = {"doc_id": "1", "text": "\u2028".ljust(MAX_DOCUMENT_CHARS, "😀"), "title_length": 0}
+    mentions = [{"text": "x" * 1000}] * (MAX_RECORD_SIZE // 1000)
+    stream = io.BytesIO()
+    write_json_lines([document | {"mentions": mentions}], stream)
+    assert "\u2028".encode() not in stream.getvalue()
+    stream = io.BytesIO(stream.getvalue() + GOOD.encode())
+    assert [d.text for d in read_json_lines(stream, "a")] == [document["text"], "Gout"]

@@ -7,6 +7,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from ontobeam.transforms.errors import InputError
+from ontobeam.transforms.formats import read_records
 
 
 def parquet(rows):
@@ -57,3 +58,18 @@ def test_an_export_without_ids_is_read_by_its_own_column_names(read):
 def test_an_unusable_file_is_an_error(read, content, message):
     with pytest.raises(InputError, match=message):
         read("a.parquet", content)
+
+
+def test_a_huge_text_that_rows_share_is_not_held_once_for_each(tmp_path):
+    texts = pa.DictionaryArray.from_arrays([0] * 11 + [1], ["x" * 20_000_000, "Gout"])
+    path = tmp_path / "a.parquet"
+    table = pa.table({"id": range(12), "text": texts})
+    pq.write_table(table, path, compression="zstd", store_schema=False)
+    del texts, table
+    before, held, records = pa.total_allocated_bytes(), [], []
+    for record in read_records(str(path)):
+        records.append(record)
+        held.append(pa.total_allocated_bytes() - before)
+    assert all("over the limit" in skipped.reason for skipped in records[:11])
+    assert records[11].text == "Gout"
+    assert max(held) < 150_000_000

@@ -86,7 +86,7 @@ def test_unknown_columns_lead_to_the_flags(table):
 def test_a_table_with_two_kinds_of_id_says_which_it_took(table, caplog, monkeypatch):
     monkeypatch.setattr(logging.getLogger("ontobeam"), "propagate", True)
     table(ROW, id_column="id")
-    assert not caplog.text
+    assert "both ids" not in caplog.text
     table(ROW)
     assert "both ids and PMIDs" in caplog.text
 
