@@ -3,23 +3,36 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ontobeam.ontology.catalog import SETS
+from ontobeam.ontology.catalog import CATALOG, SETS
+from ontobeam.pipeline.terminal import one_line
+from ontobeam.transforms.entity_types import describe
 
 _SUGGESTED = dict(flag.split("=") for flag in SETS["standard"])
 
 
 def summarize(manifest: dict[str, Any], folder: str) -> str:
     sections = (
+        _losses(manifest),
         _totals(manifest),
         _by_type(manifest),
+        _vocabulary_advice(manifest),
         _commonest(manifest),
         _notes(manifest, folder),
     )
-    return "\n\n".join(text for lines in sections if (text := "\n".join(lines)))
+    return "\n\n".join(text for lines in sections if (text := "\n".join(map(one_line, lines))))
 
 
 def _counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _lost(counts: dict[str, Any]) -> int:
+    return counts.get("lost_records", counts["errors"])  # Release 0.2.0 didn't count them apart.
+
+
+def _losses(manifest: dict[str, Any]) -> Iterator[str]:
+    if lost := _lost(manifest["counts"]):
+        yield f"{_counted(lost, 'record')} skipped, and so not in the result: errors/ says why."
 
 
 def _totals(manifest: dict[str, Any]) -> Iterator[str]:
@@ -28,6 +41,11 @@ def _totals(manifest: dict[str, Any]) -> Iterator[str]:
     yield f"Annotated {_counted(documents, 'document')} from {_counted(files, 'file')}."
     if superseded := counts["superseded_records"]:
         yield f"{_counted(superseded, 'record')} gave way to a later one with the same id."
+    if apart := counts.get("records_kept_apart"):
+        yield (
+            f"{_counted(apart, 'document')} had an id, such as a DOI, that another title has too. "
+            "Each such doc_id now ends in # and a code."
+        )
     if deleted := counts["deleted_records"]:
         yield f"{_counted(deleted, 'record')} left out, because PubMed has deleted the citation."
     if ignored := len(manifest["ignored_files"]):
@@ -35,19 +53,51 @@ def _totals(manifest: dict[str, Any]) -> Iterator[str]:
 
 
 def _by_type(manifest: dict[str, Any]) -> Iterator[str]:
-    yield f"{'type':<10}{'mentions':>10}{'linked':>10}"
+    width = max([10, *map(len, manifest["counts"]["mentions"])])
+    yield f"{'type':<{width}}{'mentions':>10}{'linked':>10}"
     for kind, by_status in manifest["counts"]["mentions"].items():
         total, linked = sum(by_status.values()), by_status["linked"]
-        if kind not in manifest["vocabularies"]:
+        if _lacks_vocabulary(manifest, kind):
             remark = f"no vocabulary: add --vocab {kind}={_SUGGESTED.get(kind, 'FILE')}"
         else:
             remark = f"{linked / total:.0%}" if total else ""
-        yield f"{kind:<10}{total:>10,}{linked:>10,}  {remark}".rstrip()
-    names = [s["name"] for each in manifest["vocabularies"].values() for s in each["sources"]]
-    if "mondo-starter" in names and len(manifest["vocabularies"]) < len(
-        manifest["settings"]["types"]
-    ):
-        yield "(Beside other --vocab flags, --vocab starter keeps these disease links.)"
+        yield f"{kind:<{width}}{total:>10,}{linked:>10,}  {remark}".rstrip()
+
+
+def _lacks_vocabulary(manifest: dict[str, Any], kind: str) -> bool:
+    return kind not in manifest["vocabularies"] and describe(kind).linker == "index"
+
+
+def _vocabulary_advice(manifest: dict[str, Any]) -> Iterator[str]:
+    mentions = manifest["counts"]["mentions"]
+    installed = {
+        kind: {f"{kind}={source['name']}" for source in each["sources"]}
+        for kind, each in manifest["vocabularies"].items()
+        if all(_is_installed(source["name"]) for source in each["sources"])
+    }
+    # Giving any --vocab drops the default set, which the remarks in the table don't say.
+    if installed and any(_lacks_vocabulary(manifest, kind) for kind in mentions):
+        flags = set().union(*installed.values())
+        if sets := [name for name in SETS if flags <= set(SETS[name])]:
+            name = min(sets, key=lambda each: len(SETS[each]))
+            yield f"Beside other --vocab flags, --vocab {name} keeps these links."
+    improved = [
+        kind
+        for kind, by_status in mentions.items()
+        if (kind in installed or kind not in manifest["vocabularies"])
+        and kind in _SUGGESTED
+        and not _is_installed(_SUGGESTED[kind])
+        and sum(by_status.values()) > by_status["linked"]
+    ]
+    if improved:
+        yield (
+            "--vocab standard downloads larger vocabularies, which may link more mentions of: "
+            f"{', '.join(improved)}."
+        )
+
+
+def _is_installed(source: str) -> bool:
+    return source in CATALOG and not CATALOG[source].urls
 
 
 def _commonest(manifest: dict[str, Any]) -> Iterator[str]:
@@ -62,8 +112,8 @@ def _commonest(manifest: dict[str, Any]) -> Iterator[str]:
 
 def _notes(manifest: dict[str, Any], folder: str) -> Iterator[str]:
     counts = manifest["counts"]
-    if errors := counts["errors"]:
-        yield f"{_counted(errors, 'record')} skipped, wholly or in part: errors/ says why."
+    if flaws := counts["errors"] - _lost(counts):
+        yield f"{_counted(flaws, 'value')} left out of documents that were kept: errors/ says why."
     if labels := counts["skipped_labels"]:
         listed = ", ".join(f"{label} ({count:,})" for label, count in labels.items())
         yield f"Spans skipped, because their label is none of this run's types: {listed}."

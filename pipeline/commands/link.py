@@ -7,6 +7,8 @@ from typing import Any
 
 from ontobeam.pipeline.commands import flags
 from ontobeam.pipeline.errors import UsageError
+from ontobeam.pipeline.terminal import one_line
+from ontobeam.transforms.entity_types import BUILT_IN_TYPES
 from ontobeam.transforms.mentions import Candidate, Mention
 
 
@@ -22,7 +24,7 @@ def add_to(commands: Any) -> None:
         "--type",
         required=True,
         type=str.lower,
-        help="what the names are: disease, chemical, gene, species, process, or a type of your own",
+        help=f"what the names are: {', '.join(BUILT_IN_TYPES)}, or a type of your own",
     )
     parser.add_argument(
         "--json",
@@ -43,7 +45,8 @@ def run(args: argparse.Namespace) -> None:
     from ontobeam.pipeline.options import check_options
 
     options: dict[str, Any] = flags.run_options(args) | {"types": args.type, "given_spans": True}
-    if not check_options(**options).sources:
+    checked = check_options(**options)
+    if not (checked.sources or checked.parsed_types):
         raise UsageError(f"{args.type} has no vocabulary: add --vocab {args.type}=SOURCE")
 
     from ontobeam.pipeline.annotator import Annotator
@@ -51,7 +54,7 @@ def run(args: argparse.Namespace) -> None:
     annotator = Annotator(**options)
     mentions = [part for name in args.names for part in annotator.link(name, args.type)]
     rows = [_as_json(mention) for mention in mentions]
-    if args.explain:
+    if args.explain and args.type in annotator.plan.indexes:
         from ontobeam.ontology.index import open_lexicon
 
         lexicon = open_lexicon(annotator.plan.indexes[args.type])
@@ -104,4 +107,4 @@ def _as_text(row: dict[str, Any]) -> str:
                 c["definition"],
             ):
                 lines += (" " * 9 + piece for piece in textwrap.wrap(line or "", 90))
-    return "\n".join(lines)
+    return "\n".join(map(one_line, lines))

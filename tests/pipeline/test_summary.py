@@ -1,0 +1,55 @@
+from ontobeam.ontology.catalog import SETS
+from ontobeam.pipeline.commands.link import _as_text
+from ontobeam.pipeline.summary import summarize
+
+STARTER = [flag.partition("=")[2] for flag in SETS["starter"]]
+HOSTILE, SPELLED = "gout\x1b[2J\x9b\n\u202eβ", r"gout\x1b[2J\x9b\n\u202eβ"
+
+
+def summary(sources=("mine.tsv",), types=("disease",), unlinked=1, name="gout", **counts):
+    totals = {"documents": 3, "superseded_records": 0, "deleted_records": 0, "errors": 0}
+    mentions = {kind: {"linked": 3, "below_threshold": unlinked} for kind in types}
+    manifest = {
+        "counts": totals | {"mentions": mentions, "skipped_labels": {}} | counts,
+        "inputs": ["a.ris"],
+        "ignored_files": [],
+        "vocabularies": {"disease": {"sources": [{"name": each} for each in sources]}},
+        "settings": {"types": types, "given_spans": False},
+        "models": {"calibrated": True},
+        "commonest_concepts": [
+            {"concept_id": "D1", "name": name, "entity_type": "disease", "mentions": 3}
+        ],
+    }
+    return summarize(manifest, "out")
+
+
+def test_lost_records_come_first_and_lost_values_do_not():
+    assert summary(errors=3, lost_records=2).startswith("2 records skipped")
+    assert summary(errors=3).startswith("3 records skipped")
+    kept = summary(errors=1, lost_records=0)
+    assert kept.startswith("Annotated 3 documents")
+    assert "1 value left out" in kept
+
+
+def test_new_ids_are_announced():
+    assert "2 documents had an id" in summary(records_kept_apart=2)
+
+
+def test_standard_is_suggested_where_an_installed_vocabulary_left_mentions_unlinked():
+    assert "may link more mentions of: disease." in summary(STARTER)
+    assert "standard" not in summary(STARTER, unlinked=0)
+    assert "standard" not in summary()
+
+
+def test_a_type_that_is_parsed_lacks_no_vocabulary():
+    assert "vocab" not in summary(types=("disease", "variant"))
+    text = summary(STARTER, types=("disease", "gene"))
+    assert "no vocabulary: add --vocab gene=" in text
+    assert "--vocab starter keeps" in text
+
+
+def test_a_names_terminal_escapes_are_spelled_out():
+    assert f"D1  {SPELLED}\n" in summary(name=HOSTILE)
+    candidate = {"concept_id": "D1", "concept_name": HOSTILE, "score": 1.0}
+    row = candidate | {"text": "a", "query": "a", "overridden": False, "candidates": [candidate]}
+    assert _as_text(row) == f"a -> D1 {SPELLED}\n  1.000  D1  {SPELLED}"
