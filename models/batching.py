@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 if TYPE_CHECKING:
     import torch
 
@@ -21,6 +23,22 @@ def token_batches(lengths: Sequence[int], max_tokens: int) -> list[list[int]]:
     return batches
 
 
+def padded(encoded: Encoded, pad_id: int) -> dict[str, np.ndarray]:
+    """The rows at one length, with their attention mask."""
+    lengths = np.array([len(ids) for ids in encoded["input_ids"]])
+    mask = np.arange(lengths.max()) < lengths[:, None]
+    arrays = {"attention_mask": mask.astype(np.int64)}
+    for key, filler in (("input_ids", pad_id), ("token_type_ids", 0)):
+        if key in encoded:
+            arrays[key] = np.full(mask.shape, filler, np.int64)
+            arrays[key][mask] = [value for row in encoded[key] for value in row]
+    return arrays
+
+
+def rows_of(encoded: Encoded, places: Sequence[int]) -> Encoded:
+    return {key: [rows[place] for place in places] for key, rows in encoded.items()}
+
+
 def run_in_batches(
     encoded: Encoded,
     pad_id: int,
@@ -31,13 +49,12 @@ def run_in_batches(
     """Runs a tokenizer's unpadded output in batches of like length; a row for each, in order."""
     import torch
 
-    def padded(key: str, batch: list[int]) -> torch.Tensor:
-        rows = [encoded[key][place] for place in batch]
-        filler, width = [pad_id if key == "input_ids" else 0], len(rows[-1])
-        return torch.tensor([row + filler * (width - len(row)) for row in rows], device=device)
+    def inputs(batch: list[int]) -> dict[str, torch.Tensor]:
+        arrays = padded(rows_of(encoded, batch), pad_id)
+        return {key: torch.from_numpy(array).to(device) for key, array in arrays.items()}
 
     batches = token_batches([len(ids) for ids in encoded["input_ids"]], max_tokens)
-    results = torch.cat([run({key: padded(key, batch) for key in encoded}) for batch in batches])
+    results = torch.cat([run(inputs(batch)) for batch in batches])
     return results[torch.tensor([place for batch in batches for place in batch]).argsort()]
 
 

@@ -14,19 +14,22 @@ from ontobeam.models.profile import Checkpoint
 # Repositories also hold other frameworks' copies and training state, many times the model's size.
 _NEEDED = ["config*.json", "modules.json", "sentence_bert_config.json", "[0-9]_*/*"]
 _NEEDED += ["tokenizer*", "vocab.*", "merges.txt", "*_tokens*.json", "model*.safetensors*"]
+_PACKED = "base.safetensors"  # A base in 8 bits.
 
 
 def fetch_checkpoint(checkpoint: Checkpoint, cache: Path) -> Path:
     """A local folder in the standard transformers or sentence-transformers form."""
     with loading(checkpoint.model):
-        if checkpoint.differences is None:
+        if not (checkpoint.differences or (_fetch_base(checkpoint) / _PACKED).exists()):
             return _fetch_base(checkpoint)
-        differences = Path(checkpoint.differences)
 
         def merge(draft: Path) -> None:
-            from ontobeam.models.differences import merge_differences
+            from ontobeam.models.differences import merge_differences, unpack_base
 
-            merge_differences(_fetch_base(checkpoint), differences, draft)
+            if checkpoint.differences:
+                merge_differences(_fetch_base(checkpoint), Path(checkpoint.differences), draft)
+            else:
+                unpack_base(_fetch_base(checkpoint), draft)
 
         return cached_folder(cache / "models" / fingerprint(checkpoint)[:16], merge)
 
@@ -55,7 +58,7 @@ def fingerprint(checkpoint: Checkpoint) -> str:
         else:
             folders.append(_fetch_base(checkpoint))
         for folder in folders:
-            patterns = [*_NEEDED, "pytorch_model.bin", "differences.safetensors"]
+            patterns = [*_NEEDED, "pytorch_model.bin", "differences.safetensors", _PACKED]
             for path in sorted({path for pattern in patterns for path in folder.glob(pattern)}):
                 status = path.stat()
                 digest.update(_file_digest(path, status.st_size, status.st_ctime_ns))

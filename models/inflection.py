@@ -28,6 +28,8 @@ _ENDINGS = [
         (r"(?<!i)s", ""),
     )
 ]
+_SWAPS = [("s", ""), ("es", ""), ("ies", "y"), ("y", "ies"), ("es", "is"), ("ae", "a"), ("i", "us")]
+_SWAPS += [("a", "um"), ("a", "on"), ("ata", "a")]
 
 
 @lru_cache(maxsize=100_000)
@@ -39,6 +41,16 @@ def stem(word: str) -> str:
             if ending.search(word):
                 return ending.sub(replacement, word, count=1)
     return word
+
+
+def other_numbers(folded: str) -> list[str]:
+    """What a phrase may be in the singular or the plural. Most of these are no words."""
+    head, space, last = folded.rpartition(" ")
+    if len(last) < 4 or not last.isalpha():
+        return []
+    guesses = [_IRREGULAR.get(last, ""), f"{last}s"]
+    guesses += [last.removesuffix(end) + new for end, new in _SWAPS if last.endswith(end)]
+    return [head + space + word for word in guesses if stem(word) == stem(last)]
 
 
 def stems(folded: str) -> list[str]:

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 import transformers
 
-from ontobeam.models.batching import Encoded, batch_tokens, token_batches
+from ontobeam.models.batching import Encoded, batch_tokens, padded, rows_of, token_batches
 from ontobeam.models.checkpoints import fetch_checkpoint
 from ontobeam.models.loading import load_tokenizer, load_trained, loading
 from ontobeam.models.profile import Checkpoint, Role
@@ -80,13 +80,7 @@ class TorchNetwork:
         return [results[place] for place in range(len(lengths))]
 
     def _inputs(self, encoded: Encoded, batch: list[int]) -> dict[str, torch.Tensor]:
-        lengths = np.array([len(encoded["input_ids"][place]) for place in batch])
-        mask = np.arange(lengths.max()) < lengths[:, None]
-        arrays = {"attention_mask": mask.astype(np.int64)}
-        for key, filler in (("input_ids", self.tokenizer.pad_token_id), ("token_type_ids", 0)):
-            if key in encoded:
-                arrays[key] = np.full(mask.shape, filler, np.int64)
-                arrays[key][mask] = [value for place in batch for value in encoded[key][place]]
+        arrays = padded(rows_of(encoded, batch), self.tokenizer.pad_token_id)
         tensors = {key: torch.from_numpy(array) for key, array in arrays.items()}
         if self._device.type == "cuda":
             tensors = {key: tensor.pin_memory() for key, tensor in tensors.items()}

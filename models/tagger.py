@@ -13,7 +13,7 @@ from ontobeam.models.bio import INSIDE, OUTSIDE, Head, Span, decode_spans, find_
 from ontobeam.models.loading import loading, window_length
 from ontobeam.models.networks import Encoded, load_network
 from ontobeam.models.profile import Checkpoint
-from ontobeam.models.windows import Window, cut_windows
+from ontobeam.models.windows import Window, cut_windows, encode_windows, join_sentences
 from ontobeam.models.words import Word, split_sentences
 
 
@@ -59,14 +59,12 @@ class Tagger:
         "mutant" is a gap in the process "development of mutant embryos". A gap never takes in a
         span's first word or its last.
         """
-        owners, sentences = [], []
-        for owner, (text, title_length) in enumerate(texts):
-            for sentence in split_sentences(text, title_length):
-                owners.append(owner)
-                sentences.append(sentence)
+        by_text = [list(split_sentences(*text)) for text in texts]
+        owners = [owner for owner, own in enumerate(by_text) for _ in own]
+        sentences = list(chain(*by_text))
         found: list[list[tuple[Span, list[tuple[int, int]]]]] = [[] for _ in texts]
         if sentences:
-            logits = self._word_logits(sentences)
+            logits = self._word_logits([each for own in by_text for each in self._passages(own)])
             bounds = np.cumsum([0, *map(len, sentences)])
             for kind, head in self._heads.items():
                 rows = _log_probabilities(logits, head)
@@ -83,29 +81,26 @@ class Tagger:
 
     def tokenize(self, texts: Sequence[tuple[str, int]]) -> Encoded:
         """What the model is given for these texts."""
-        sentences = [words for text in texts for words in split_sentences(*text)]
-        return self._encode(list(chain(*self._cut(sentences))))
+        passages = [each for text in texts for each in self._passages([*split_sentences(*text)])]
+        return self._encode(list(chain(*self._cut(passages))))
 
-    def _cut(self, sentences: list[list[Word]]) -> list[list[Window]]:
+    def _passages(self, sentences: list[list[Word]]) -> Iterator[list[Word]]:
+        """A model with `passage_words` in its config reads several sentences at once."""
+        most_words = getattr(self.network.config, "passage_words", 0)
+        for run in join_sentences(list(map(len, sentences)), most_words):
+            yield list(chain(*sentences[run]))
+
+    def _cut(self, passages: list[list[Word]]) -> list[list[Window]]:
         with self._tokenizing:
-            return cut_windows(sentences, self.network.tokenizer, self._max_length)
+            return cut_windows(passages, self.network.tokenizer, self._max_length)
 
     def _encode(self, windows: Sequence[Window]) -> Encoded:
-        """The model's input. With `word_shapes` in its config, token types carry the shapes."""
-        tokenizer = self.network.tokenizer
-        first, last = tokenizer.cls_token_id, tokenizer.sep_token_id
-        encoded = {"input_ids": [[first, *chain(*each.pieces), last] for each in windows]}
-        if getattr(self.network.config, "word_shapes", False):
-            encoded["token_type_ids"] = [
-                [0, *[s for s, ids in zip(w.shapes, w.pieces, strict=True) for _ in ids], 0]
-                for w in windows
-            ]
-        return encoded
+        return encode_windows(windows, self.network.tokenizer, self.network.config)
 
-    def _word_logits(self, sentences: list[list[Word]]) -> np.ndarray:
+    def _word_logits(self, passages: list[list[Word]]) -> np.ndarray:
         """A row a word. With `average_pieces`, all of a word's pieces vote, not just its first."""
-        by_sentence = self._cut(sentences)
-        windows = list(chain(*by_sentence))
+        by_passage = self._cut(passages)
+        windows = list(chain(*by_passage))
         outputs = self.network.run(self._encode(windows))
         pieces = np.concatenate([rows[1:-1] for rows in outputs])
         counts = np.array([len(ids) for window in windows for ids in window.pieces])
@@ -114,7 +109,7 @@ class Tagger:
             logits = np.add.reduceat(pieces, firsts) / counts[:, None]
         else:
             logits = pieces[firsts]
-        return logits[np.concatenate([_kept_words(own) for own in by_sentence])]
+        return logits[np.concatenate([_kept_words(own) for own in by_passage])]
 
 
 def _log_probabilities(logits: np.ndarray, head: Head) -> np.ndarray:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from ontobeam.models.batching import Encoded, padded
 from ontobeam.models.words import Word
 
 if TYPE_CHECKING:
@@ -40,20 +42,38 @@ def _letter_case(text: str) -> int:
     return 1 if text.istitle() else 3
 
 
+def join_sentences(lengths: Sequence[int], most_words: int) -> Iterator[slice]:
+    """Runs of sentences to tag together, given the number of words in each."""
+    first = words = 0
+    for place, length in enumerate(lengths):
+        if words and words + length > most_words:
+            yield slice(first, place)
+            first, words = place, 0
+        words += length
+    if words:
+        yield slice(first, len(lengths))
+
+
 def cut_windows(
     sentences: Sequence[Sequence[Word]], tokenizer: Any, max_length: int
 ) -> list[list[Window]]:
     """Each sentence's windows: one, or several that overlap by half if it is too long."""
-    distinct = list({word.text for sentence in sentences for word in sentence})
+    texts = (word.text for sentence in sentences for word in sentence)
+    pieces = word_pieces(texts, tokenizer, min(_MAX_WORD_PIECES, max_length - 2))
+    return [list(_windows(sentence, pieces, max_length - 2)) for sentence in sentences]
+
+
+def word_pieces(
+    words: Iterable[str], tokenizer: Any, limit: int = _MAX_WORD_PIECES
+) -> dict[str, list[int]]:
+    distinct = list(set(words))
     # The space marks a word's start for byte-pair tokenizers; WordPiece ignores it.
     spaced = [f" {text}" for text in distinct]
     encoded = tokenizer(spaced, add_special_tokens=False)["input_ids"] if spaced else []
-    limit = min(_MAX_WORD_PIECES, max_length - 2)
-    pieces = {
+    return {
         text: ids[:limit] or [tokenizer.unk_token_id]
         for text, ids in zip(distinct, encoded, strict=True)
     }
-    return [list(_windows(sentence, pieces, max_length - 2)) for sentence in sentences]
 
 
 def _windows(words: Sequence[Word], pieces: dict[str, list[int]], room: int) -> Iterator[Window]:
@@ -74,42 +94,31 @@ def _windows(words: Sequence[Word], pieces: dict[str, list[int]], room: int) -> 
         first = (first + end + 1) // 2
 
 
-def word_logits(model: Any, tokenizer: Any, windows: Sequence[Window]) -> torch.Tensor:
-    """The model's logits for every word of the windows, in order, a row a word.
+def encode_windows(windows: Sequence[Window], tokenizer: Any, config: Any) -> Encoded:
+    """The model's input. With `word_shapes` in its config, token types carry the shapes."""
+    first, last = tokenizer.cls_token_id, tokenizer.sep_token_id
+    encoded = {"input_ids": [[first, *chain(*each.pieces), last] for each in windows]}
+    if getattr(config, "word_shapes", False):
+        encoded["token_type_ids"] = [
+            [0, *[s for s, ids in zip(w.shapes, w.pieces, strict=True) for _ in ids], 0]
+            for w in windows
+        ]
+    return encoded
 
-    Two settings in the model's config say how it was trained. With `word_shapes`, the token type
-    ids carry `word_shape`. With `average_pieces`, all of a word's pieces vote, not just its first.
+
+def word_logits(model: Any, tokenizer: Any, windows: Sequence[Window]) -> torch.Tensor:
+    """A PyTorch model's logits for every word of the windows, in order, a row a word.
+
+    With `average_pieces` in its config, all of a word's pieces vote, not just its first.
     """
     import torch
 
-    width = max(window.length for window in windows)
-    average = getattr(model.config, "average_pieces", False)
-    ids, shapes = [], []
-    voters: list[int] = []  # The pieces that vote, by their place in the flattened batch.
-    words: list[int] = []  # The word that each votes on.
-    word_count = 0
-    for row, window in enumerate(windows):
-        row_ids, row_shapes = [tokenizer.cls_token_id], [0]
-        for pieces, shape in zip(window.pieces, window.shapes, strict=True):
-            first, votes = row * width + len(row_ids), len(pieces) if average else 1
-            voters += range(first, first + votes)
-            words += [word_count] * votes
-            word_count += 1
-            row_ids += pieces
-            row_shapes += [shape] * len(pieces)
-        padding = width - window.length
-        ids.append([*row_ids, tokenizer.sep_token_id] + [tokenizer.pad_token_id] * padding)
-        shapes.append(row_shapes + [0] * (padding + 1))
-
-    def tensor(values: list) -> torch.Tensor:
-        return torch.tensor(values, device=model.device)
-
-    lengths = tensor([window.length for window in windows])
-    mask = torch.arange(width, device=model.device) < lengths[:, None]
-    inputs = {"input_ids": tensor(ids), "attention_mask": mask.long()}
-    if getattr(model.config, "word_shapes", False):
-        inputs["token_type_ids"] = tensor(shapes)
-    logits = model(**inputs).logits.flatten(0, 1)[tensor(voters)].float()
-    word_of = tensor(words)
-    sums = logits.new_zeros(word_count, logits.shape[1]).index_add(0, word_of, logits)
-    return sums / torch.bincount(word_of)[:, None]
+    arrays = padded(encode_windows(windows, tokenizer, model.config), tokenizer.pad_token_id)
+    inputs = {key: torch.from_numpy(array).to(model.device) for key, array in arrays.items()}
+    rows = zip(model(**inputs).logits.float(), windows, strict=True)
+    pieces = torch.cat([own[1 : window.length - 1] for own, window in rows])
+    counts = torch.tensor([len(ids) for w in windows for ids in w.pieces], device=model.device)
+    if not getattr(model.config, "average_pieces", False):
+        return pieces[counts.cumsum(0) - counts]
+    sums = pieces.new_zeros(len(counts), pieces.shape[1])
+    return sums.index_add(0, torch.repeat_interleave(counts), pieces) / counts[:, None]

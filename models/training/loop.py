@@ -15,6 +15,7 @@ import torch
 from tqdm import tqdm
 
 from ontobeam.models.errors import ModelError
+from ontobeam.models.windows import SHAPE_COUNT
 
 _WARM_UP = 0.06
 
@@ -113,16 +114,31 @@ def _suit_bfloat16(model: Any) -> None:
             module.set_attn_implementation("eager")
 
 
-def keep_layers(model: Any, count: int | None) -> None:
-    """Keeps evenly spaced layers, the first among them, for a model that is quicker to run."""
+def keep_layers(model: Any, count: int | None, lowest: bool = False) -> None:
+    """Keeps the lowest layers, or evenly spaced ones, for a model that is quicker to run."""
     if count is None:
         return
     stack: Any = getattr(model.base_model, "encoder", None)
     layers = getattr(stack, "layer", ())
     if count > len(layers):
         raise ModelError(f"can't keep {count} layers: the base has {len(layers)} like BERT's")
-    stack.layer = torch.nn.ModuleList(layers[n * len(layers) // count] for n in range(count))
+    places = range(count) if lowest else (n * len(layers) // count for n in range(count))
+    stack.layer = torch.nn.ModuleList(layers[place] for place in places)
     model.config.num_hidden_layers = count
+
+
+def widen_token_types(model: Any, segments: int = 1) -> None:
+    """Gives a token type to each word shape in each segment. Segments start a little apart."""
+    embeddings = model.base_model.embeddings
+    rows = embeddings.token_type_embeddings.weight.detach()
+    shaped = getattr(model.config, "word_shapes", False)
+    rows = rows[:SHAPE_COUNT] if shaped else rows[:1].repeat(SHAPE_COUNT, 1)
+    spread = embeddings.word_embeddings.weight.detach().std() / 3
+    others = [rows + spread * torch.randn(rows.shape[1]) for _ in range(segments - 1)]
+    embeddings.token_type_embeddings = torch.nn.Embedding.from_pretrained(
+        torch.cat([rows, *others]), freeze=False
+    )
+    model.config.type_vocab_size, model.config.word_shapes = segments * SHAPE_COUNT, True
 
 
 def turn_off_dropout(model: Any) -> None:

@@ -1,7 +1,7 @@
 """Weak labels from vocabularies: their names, put in the place of a corpus's mentions."""
 
 import random
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from ontobeam.models.bio import BEGIN, INSIDE, OUTSIDE
 from ontobeam.models.words import Word, split_words
@@ -25,9 +25,16 @@ def usable_names(names: Iterable[str]) -> list[str]:
 
 
 def substitute(
-    words: list[Word], tags: Tags, names: Mapping[int, Sequence[str]], rng: random.Random
+    words: list[Word],
+    tags: Tags,
+    names: Mapping[int, Sequence[str]],
+    rng: random.Random,
+    written: Collection[int] = (),
 ) -> tuple[list[Word], Tags]:
-    """The sentence with one mention replaced. `names` holds the names for each head's column."""
+    """The sentence with one mention replaced. `names` holds the names for each head's column.
+
+    Those of the `written` columns are from texts, and keep their letter case.
+    """
     mentions = [
         (first, end, column)
         for column in names
@@ -40,7 +47,8 @@ def substitute(
         return words, tags
     first, end, column = rng.choice(mentions)
     name = rng.choice(names[column])
-    if rng.random() > _KEEPS_CAPITALS:  # Vocabularies write "Renal Failure"; texts don't.
+    # Vocabularies write "Renal Failure"; texts don't.
+    if column not in written and rng.random() > _KEEPS_CAPITALS:
         name = " ".join(word.lower() if word.istitle() else word for word in name.split())
     # Offsets only say whether a space comes before a word, so these may lie anywhere apart.
     shift = words[-1].end + 1
@@ -60,11 +68,12 @@ def _end(tags: Tags, first: int, column: int) -> int:
 
 
 def _stands_alone(words: list[Word], tags: Tags, first: int, end: int, column: int) -> bool:
-    """No other head has a part in it, and it is no short form, verb or half of a compound."""
+    """No other head has a part in it, and it is no verb, half of a compound or definition."""
     others = (tag for row in tags[first:end] for head, tag in enumerate(row) if head != column)
     last = words[end - 1].text
     return (
         all(tag <= OUTSIDE for tag in others)
         and not (first and words[first - 1].end == words[first].start)
-        and not (end - first == 1 and (last.isupper() or last.endswith(_NO_NOUNS)))
+        and not (end - first == 1 and last.endswith(_NO_NOUNS))
+        and not (last.isupper() and first and words[first - 1].text == "(")
     )

@@ -1,6 +1,8 @@
 """Trains one tagger with a BIO head for each type."""
 
+import math
 import random
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,9 +13,9 @@ import transformers
 from ontobeam.models.batching import token_batches
 from ontobeam.models.bio import BEGIN, Span, encode_tags
 from ontobeam.models.loading import load_tokenizer, loading
-from ontobeam.models.training.loop import Draws, Recipe, finish, fit, keep_layers
+from ontobeam.models.training.loop import Draws, Recipe, finish, fit, keep_layers, widen_token_types
 from ontobeam.models.training.substitution import Tags, substitute, usable_names
-from ontobeam.models.windows import SHAPE_COUNT, Window, cut_windows, word_logits
+from ontobeam.models.windows import Window, cut_windows, join_sentences, word_logits
 from ontobeam.models.words import Word, split_sentences
 
 GAP = "-gap"  # Ends the name of the head that tags the gaps in a type's discontinuous mentions.
@@ -22,8 +24,10 @@ UNSURE = "-unsure"  # Ends the type of a span whose words teach that type's head
 Sentence = tuple[list[Word], Tags]
 
 _ABSTRACT_SENTENCES = 50
-_EMPTY_SHARE = 0.25
-_SUBSTITUTED = 0.15
+_EMPTY_SHARE = 0.2
+_COMMON = 30  # An epoch takes about this many of a full text's sentences for one name.
+_PASSAGE_WORDS = 96
+_SUBSTITUTED = 0.2
 _MASKED = 0.04
 _MAX_LENGTH = 192
 _UNLABELLED = -100
@@ -44,43 +48,55 @@ def train_tagger(
     output: Path,
     names: Mapping[str, Sequence[str]] | None = None,
     weak: Sequence[LabelledText] = (),
+    *,
+    once: Sequence[LabelledText] = (),
+    in_use: Mapping[str, Sequence[str]] | None = None,
 ) -> None:
     """`names` are a vocabulary's for some of the types, and stand in for some of the mentions.
 
-    The `weak` texts are shared out among the epochs but the last, which has the corpora alone.
+    So do those `in_use`, which are spelt as texts spell them, and repeated if they are common.
+    The `weak` texts are shared out among the epochs but the last, and those of `once` among all.
     """
-    types = list(dict.fromkeys(entity_type for text in texts for entity_type in text.types))
+    types = list(dict.fromkeys(kind for text in [*texts, *once] for kind in text.types))
     torch.manual_seed(recipe.seed)
     model, tokenizer = _load_base(recipe.base, types)
     keep_layers(model, recipe.layers)
     model.to(recipe.device)
     max_length = min(_MAX_LENGTH, model.config.max_position_embeddings - 2)
     usable = {
-        types.index(entity_type): own
-        for entity_type, given in (names or {}).items()
-        if entity_type in types and (own := usable_names(given))
+        place: own
+        for place, kind in enumerate(types)
+        if (own := (in_use or {}).get(kind) or usable_names((names or {}).get(kind, ())))
     }
+    written = {place for place, kind in enumerate(types) if (in_use or {}).get(kind)}
     by_text = [list(_tagged_sentences([text], types)) for text in texts]
-
+    counts = Counter(name for own in by_text for each in own for name in _mentions(*each))
     weak_epochs = max(1, recipe.epochs - 1)
 
     def make_batches(rng: Draws) -> list[Any]:
+        extra = once[rng.epoch :: recipe.epochs]
         drawn = [
-            substitute(*sentence, usable, rng) if rng.random() < _SUBSTITUTED else sentence
-            for own in by_text
-            for sentence in (own if len(own) <= _ABSTRACT_SENTENCES else _sample(own, rng))
+            [
+                substitute(*sentence, usable, rng, written)
+                if rng.random() < _SUBSTITUTED
+                else sentence
+                for sentence in (
+                    own if len(own) <= _ABSTRACT_SENTENCES else _sample(own, counts, rng)
+                )
+            ]
+            for own in [*by_text, *(list(_tagged_sentences([text], types)) for text in extra)]
         ]
         if rng.epoch < weak_epochs:
-            drawn += _sample(_tagged_sentences(weak[rng.epoch :: weak_epochs], types), rng)
-        sentences, tags = zip(*drawn, strict=True)
-        recased = [_recase(sentence, rng) for sentence in sentences]
+            shared = weak[rng.epoch :: weak_epochs]
+            drawn += (_sample(_tagged_sentences([text], types), Counter(), rng) for text in shared)
+        passages, tags = zip(*(each for own in drawn for each in _passages(own, rng)), strict=True)
         examples = [
             (
                 _mask(window, tokenizer, rng),
                 word_tags[window.first : window.first + len(window.pieces)],
             )
             for windows, word_tags in zip(
-                cut_windows(recased, tokenizer, max_length), tags, strict=True
+                cut_windows(passages, tokenizer, max_length), tags, strict=True
             )
             for window in windows
         ]
@@ -96,21 +112,38 @@ def train_tagger(
             logits.view(-1, 3), gold.view(-1), ignore_index=_UNLABELLED
         )
 
-    examples = (texts, usable, weak) if usable or weak else texts
-    fit(model, recipe, examples, make_batches, loss_of, output)
+    fit(model, recipe, (texts, usable, weak, once), make_batches, loss_of, output)
     model.save_pretrained(output)
     tokenizer.model_max_length = max_length
     tokenizer.save_pretrained(output)
     finish(output, recipe)
 
 
-def _sample(sentences: Iterable[Sentence], rng: random.Random) -> list[Sentence]:
-    """Most of a full text mentions nothing, so each epoch takes only some of those sentences."""
-    return [
-        (words, tags)
-        for words, tags in sentences
-        if any(BEGIN in row for row in tags) or rng.random() < _EMPTY_SHARE
-    ]
+def _mentions(words: list[Word], tags: Tags) -> Iterator[str]:
+    """The first word of each."""
+    return (word.text.lower() for word, row in zip(words, tags, strict=True) if BEGIN in row)
+
+
+def _sample(
+    sentences: Iterable[Sentence], counts: Counter[str], rng: random.Random
+) -> list[Sentence]:
+    """Most of a full text mentions nothing, or the same few names, so an epoch takes only some."""
+
+    def share(sentence: Sentence) -> float:
+        rarest = min((counts[name] for name in _mentions(*sentence)), default=math.inf)
+        return max(_EMPTY_SHARE, _COMMON / max(rarest, 1))
+
+    return [sentence for sentence in sentences if rng.random() < share(sentence)]
+
+
+def _passages(sentences: Sequence[Sentence], rng: random.Random) -> Iterator[Sentence]:
+    """Runs of a text's sentences, of other lengths in each epoch. Some texts are one sentence."""
+    most_words = rng.choice((1, _PASSAGE_WORDS * 2 // 3, _PASSAGE_WORDS, _PASSAGE_WORDS))
+    for run in join_sentences([len(words) for words, _ in sentences], most_words):
+        yield (
+            [word for words, _ in sentences[run] for word in _recase(words, rng)],
+            [row for _, tags in sentences[run] for row in tags],
+        )
 
 
 def _mask(window: Window, tokenizer: Any, rng: random.Random) -> Window:
@@ -161,6 +194,7 @@ def _load_base(base: str, types: list[str]) -> tuple[Any, Any]:
         config.id2label = dict(enumerate(labels))
         config.label2id = {label: place for place, label in enumerate(labels)}
         config.average_pieces = True
+        config.passage_words = _PASSAGE_WORDS
         config.attention_probs_dropout_prob = 0.0  # It would rule out the fused attention kernel.
         model = transformers.AutoModelForTokenClassification.from_pretrained(
             base, config=config, dtype=torch.float32, ignore_mismatched_sizes=True
@@ -172,13 +206,6 @@ def _load_base(base: str, types: list[str]) -> tuple[Any, Any]:
                 for label in kept:
                     new.data[config.label2id[label]] = trained.data[known[label]]
         tokenizer = load_tokenizer(base)
-    embeddings = model.base_model.embeddings
-    if hasattr(embeddings, "token_type_embeddings") and not hasattr(config, "word_shapes"):
-        # A tagger has no second segment, so the token types are free to carry word shapes.
-        first_segment = embeddings.token_type_embeddings.weight.detach()[:1]
-        embeddings.token_type_embeddings = torch.nn.Embedding.from_pretrained(
-            first_segment.repeat(SHAPE_COUNT, 1), freeze=False
-        )
-        model.config.type_vocab_size = SHAPE_COUNT
-        model.config.word_shapes = True
+    if hasattr(model.base_model.embeddings, "token_type_embeddings"):
+        widen_token_types(model)  # A tagger has no second segment, so they are free for shapes.
     return model, tokenizer

@@ -37,6 +37,20 @@ def add_to(commands: Any) -> None:
         metavar="TYPE=SOURCE",
         help="a vocabulary whose names stand in for some of the type's mentions; repeatable",
     )
+    tagger.add_argument(
+        "--names-from",
+        action="append",
+        default=[],
+        metavar="INPUT",
+        help="take only the names that these documents use and the corpora lack; repeatable",
+    )
+    tagger.add_argument(
+        "--once",
+        action="append",
+        default=[],
+        metavar="CORPUS",
+        help="a corpus to go through once in all, not once an epoch; repeatable",
+    )
     flags.add_vocab_encoding(tagger)
     _add_weak_labels(tagger)
     _add_layers(tagger)

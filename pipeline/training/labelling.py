@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from ontobeam.models.bio import Span
-from ontobeam.models.training.tagger import GAP, LabelledText
+from ontobeam.models.training.tagger import GAP, UNSURE, LabelledText
 from ontobeam.pipeline.errors import UsageError
 from ontobeam.pipeline.gold import read_corpus
 from ontobeam.transforms.documents import Document
@@ -16,7 +16,9 @@ from ontobeam.transforms.text.fragments import fuse
 _log = logging.getLogger(__name__)
 
 
-def labelled_texts(files: Sequence[str], types: Sequence[str] | None) -> list[LabelledText]:
+def labelled_texts(
+    files: Sequence[str], types: Sequence[str] | None, every_type: bool = True
+) -> list[LabelledText]:
     wanted = [type_of_label(each) for each in types] if types else BUILT_IN_TYPES
     texts = []
     for file in files:
@@ -30,9 +32,11 @@ def labelled_texts(files: Sequence[str], types: Sequence[str] | None) -> list[La
         gapped = {type_of_label(each.label) for each in annotations if each.fragments}
         heads = own + tuple(entity_type + GAP for entity_type in own if entity_type in gapped)
         for document in documents:
-            spans = (span for kind in own for span in _spans(document, kind, kind in gapped))
+            kinds = own + tuple(kind + UNSURE for kind in own)
+            spans = (span for kind in kinds for span in _spans(document, kind, kind in gapped))
             texts.append(LabelledText(document.text, document.title_length, tuple(spans), heads))
-    if missing := [each for each in wanted if types and all(each not in t.types for t in texts)]:
+    missing = [each for each in wanted if all(each not in t.types for t in texts)]
+    if missing and types and every_type:
         raise UsageError(f"no corpus labels the type {missing[0]}")
     return texts
 
@@ -53,6 +57,6 @@ def _spans(document: Document, entity_type: str, gapped: bool) -> Iterator[Span]
 
 def _describe(labels: Mapping[str, int], used: Sequence[str]) -> str:
     return ", ".join(
-        f"{count} {label}{'' if label in used else ' (not learnt)'}"
+        f"{count} {label}{'' if label.removesuffix(UNSURE) in used else ' (not learnt)'}"
         for label, count in labels.items()
     )

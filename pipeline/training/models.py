@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -30,6 +31,7 @@ from ontobeam.pipeline.gold import gold_mentions, read_corpora, read_documents
 from ontobeam.pipeline.indexes import prepare_indexes
 from ontobeam.pipeline.options import check_options, type_names
 from ontobeam.pipeline.training.labelling import labelled_texts
+from ontobeam.pipeline.training.names_in_use import names_in_use
 from ontobeam.pipeline.training.weak_labels import weakly_labelled
 from ontobeam.transforms.documents import Document
 from ontobeam.transforms.recognize import Recognizer
@@ -66,7 +68,15 @@ def train(args: argparse.Namespace) -> None:
         types = type_names([args.types]) if args.types else None
         texts, names = labelled_texts(files, types), _names(args.vocab, args.vocab_encoding)
         weak = _weak_texts(args, texts, recipe.device) if args.unlabelled else []
-        train_tagger(texts, recipe, args.output, names, weak)
+        once = [
+            text
+            for corpus in args.once
+            for text in labelled_texts(find_corpora([corpus]), types, every_type=False)
+        ]
+        random.Random(recipe.seed).shuffle(once)
+        usage = [d.text for file in find_corpora(args.names_from) for d in read_documents(file)]
+        in_use = names_in_use(names, usage, [each.text for each in texts]) if usage else None
+        train_tagger(texts, recipe, args.output, names, weak, once=once, in_use=in_use)
     else:
         corpus, specs = read_corpora(files), parse_vocab_flags(args.vocab, args.vocab_encoding)
         vocabularies = [synonyms_of(spec, corpus) for spec in specs]

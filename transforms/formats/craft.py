@@ -1,4 +1,4 @@
-"""CRAFT's full-text articles with their biological processes, from its archive or its folder."""
+"""CRAFT's full-text articles with their processes and cell types, from its archive or folder."""
 
 import lzma
 import re
@@ -19,7 +19,8 @@ from ontobeam.transforms.text.fragments import fuse
 SPLITS = ("train", "dev", "test")
 
 _ANNOTATIONS = "concept-annotation/GO_BP/GO_BP/knowtator"
-_WANTED = re.compile(rf"(?:^|/)((?:articles/(?:ids|txt)|{_ANNOTATIONS})/[^/]+)$")
+_CELL_TYPES = "concept-annotation/CL/CL/knowtator"  # Read if they are there.
+_WANTED = re.compile(rf"(?:^|/)((?:articles/(?:ids|txt)|{_ANNOTATIONS}|{_CELL_TYPES})/[^/]+)$")
 _ARCHIVE = re.compile(r".*\.(?:tar|tar\.\w+|tgz)", re.IGNORECASE)
 
 
@@ -57,7 +58,10 @@ def read_craft(path: Path, splits: Iterable[str]) -> Iterator[Document]:
             text, name = text_of(f"articles/txt/{pmid}.txt"), f"{pmid}.txt.knowtator.xml"
             try:
                 root = fromstring(text_of(f"{_ANNOTATIONS}/{name}"))
-                annotations = tuple(sorted(_annotations(root, text)))
+                found = list(_annotations(root, text, "process"))
+                if (cells := f"{_CELL_TYPES}/{name}") in files:
+                    found += _annotations(fromstring(text_of(cells)), text, "cell_type")
+                annotations = tuple(sorted(found))
             except (ParseError, ValueError, KeyError) as error:
                 raise InputError(f"{path}, {name}: malformed ({error})") from error
             title_length = len(text.partition("\n")[0])
@@ -66,7 +70,7 @@ def read_craft(path: Path, splits: Iterable[str]) -> Iterator[Document]:
 
 def _files(path: Path) -> Iterator[tuple[str, bytes]]:
     if path.is_dir():
-        for folder in ("articles/ids", "articles/txt", _ANNOTATIONS):
+        for folder in ("articles/ids", "articles/txt", _ANNOTATIONS, _CELL_TYPES):
             for file in (path / folder).glob("*.*"):
                 yield f"{folder}/{file.name}", file.read_bytes()
         return
@@ -82,7 +86,9 @@ def _files(path: Path) -> Iterator[tuple[str, bytes]]:
         raise InputError(f"{path}: truncated, or not a tar archive") from error
 
 
-def _annotations(root: Element, text: str) -> Iterator[Annotation | DiscontinuousAnnotation]:
+def _annotations(
+    root: Element, text: str, label: str
+) -> Iterator[Annotation | DiscontinuousAnnotation]:
     concepts = {
         mention.attrib["id"]: tuple(each.attrib["id"] for each in mention.iter("mentionClass"))
         for mention in root.iter("classMention")
@@ -93,5 +99,5 @@ def _annotations(root: Element, text: str) -> Iterator[Annotation | Discontinuou
             raise ValueError(f"the span {spans} is not in the article")
         pieces = fuse(spans, text)
         (mention,) = annotation.iter("mention")
-        whole = Annotation(pieces[0][0], pieces[-1][1], "process", concepts[mention.attrib["id"]])
+        whole = Annotation(pieces[0][0], pieces[-1][1], label, concepts[mention.attrib["id"]])
         yield DiscontinuousAnnotation(*whole, pieces) if len(pieces) > 1 else whole

@@ -18,6 +18,7 @@ _TOKEN = regex.compile(
     r"[\p{L}\p{N}][\p{L}\p{N}\p{M}\p{Cf}]*+(?:['’]s\b)?"
     r"|(?<!\bSt)(?!(?<=\b\p{Lu})\. \p{Ll})[.,;:!?](?=\s)|(?<=\s)[(\[]|\n\s*\n"
 )
+_GLOSS = regex.compile(r"(?<=^[^(]{4,}) \([\p{L} ]{5,}\)$")
 _BARRIER = "|"
 _CONJUNCTIONS = ("<and>", "<or>")
 _LINKING_WORDS = (
@@ -47,7 +48,7 @@ class NameMatcher:
     def find_all(self, text: str, title_length: int = 0) -> Iterator[Pieces]:
         """Those, and the ones that share words with them, as in "motor and sensory neurons"."""
         for first, last in ((0, title_length), (title_length, len(text))):
-            found = _TOKEN.finditer(text, first, last)
+            found = tokens_of(text, first, last)
             tokens = [(m.start(), m.end(), form) for m in found if (form := _token_form(m[0]))]
             for begin, end in self._whole(text, tokens):
                 yield ((tokens[begin][0], tokens[end - 1][1]),)
@@ -98,6 +99,11 @@ def _sharing(
         yield tokens[begin - 2 : begin - 1], tokens[begin + 1 : end]
 
 
+def tokens_of(text: str, start: int, end: int) -> Iterator[regex.Match]:
+    """Its words, and the punctuation that no name runs across, which folds to nothing."""
+    return _TOKEN.finditer(text, start, end)
+
+
 def name_form(folded: str) -> str:
     """What is compared. "Formation of the spindle" is "formation of spindles" too."""
     return "".join(f"<{word}>" for word in stems(folded) if word != "the")
@@ -106,6 +112,11 @@ def name_form(folded: str) -> str:
 @lru_cache(maxsize=200_000)
 def _token_form(token: str) -> str:
     return name_form(folded) if (folded := fold(token)) else _BARRIER
+
+
+def unqualified(name: str) -> str:
+    """The "Mpox" of "Mpox (monkeypox)": what texts write of a name that ends in a gloss."""
+    return _GLOSS.sub("", name)
 
 
 def has_capitals(text: str) -> bool:
