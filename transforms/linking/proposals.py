@@ -1,0 +1,146 @@
+"""The vocabularies propose spans beside the tagger's, and the likelier of two rivals is kept."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+
+from ontobeam.models.folding import fold
+from ontobeam.ontology.lexicon import Lexicon
+from ontobeam.transforms.documents import Document
+from ontobeam.transforms.entity_types import describe
+from ontobeam.transforms.mentions import Mention, Proposal
+from ontobeam.transforms.text.names import has_capitals, is_general, name_form
+from ontobeam.transforms.text.phrases import Phrase, PhraseFinder
+
+_SHORT = 4  # Letters and digits.
+_SHORTEST_WORD = 7  # Of a type whose names are symbols: "insulin", but not "impact".
+
+
+class Proposer:
+    def __init__(
+        self,
+        lexicons: Mapping[str, Lexicon],
+        passed_over: Mapping[str, Collection[str]],
+        apart: Collection[str] = (),
+    ) -> None:
+        """Corpora leave the `passed_over` names unmarked. Types that are `apart` overlap freely."""
+        self._lexicons = lexicons
+        self._finder = PhraseFinder({kind: each.folded for kind, each in lexicons.items()})
+        self._passed_over = {kind: set(map(name_form, own)) for kind, own in passed_over.items()}
+        self._apart = apart
+        self._may_be = lru_cache(maxsize=100_000)(self._may_be_mention)
+
+    def __call__(self, document: Document) -> Iterator[Mention]:
+        """A name where the tagger found nothing, only parts of it, or another type."""
+        text, owners = document.text, _owners(document.mentions, self._apart)
+        for phrase, kinds in self._longest(document):
+            start, end, names = phrase
+            met = {each for place in range(start, end) for each in owners.get(place, ())}
+            if any(m.start < start or end < m.end or m.overridden for m in met):
+                continue
+            whole = {m.entity_type for m in met if (m.start, m.end) == (start, end)}
+            # Only letter case tells the formula CCl4 from the gene CCL4.
+            if whole & set(kinds if _is_short(names[0][1]) else dict(names)):
+                continue
+            for kind in kinds:
+                others = {m.entity_type for m in met} - {kind}
+                how: Proposal = "retypes" if others else "extends" if met else "alone"
+                yield Mention(start, end, text[start:end], kind, proposal=how)
+
+    def _longest(self, document: Document) -> Iterator[tuple[Phrase, list[str]]]:
+        """Of any type, so that nothing is proposed inside "hepatocyte growth factor"."""
+        reached = 0
+        found = self._finder.find(document.text, document.title_length)
+        for phrase in sorted(found, key=lambda each: (each.start, -each.end)):
+            if phrase.start >= reached:
+                written = document.text[phrase.start : phrase.end]
+                if kinds := [k for k, name in phrase.names if self._may_be(k, name, written)]:
+                    reached = phrase.end
+                    yield phrase, kinds
+
+    def _may_be_mention(self, kind: str, name: str, written: str) -> bool:
+        letters = name.replace(" ", "")
+        if name_form(name) in self._passed_over.get(kind, ()) or letters.isdigit():
+            return False
+        capitals = has_capitals(written)
+        if len(letters) < 2 + letters.isalpha() or (is_general(name) and not written.isupper()):
+            return False
+        is_symbol = describe(kind).symbols and len(letters) < _SHORTEST_WORD
+        if " " in written.strip() and not (is_symbol or _is_short(name)):
+            return not all(is_general(word) for word in name.split() if describe(kind).symbols) or (
+                not describe(kind).symbols
+            )
+        lexicon = self._lexicons[kind]
+        spelt = [
+            s for m in lexicon.look_up(name)[:5] for s in spellings(lexicon, m.concept_id, name)
+        ]
+        if is_symbol or all(map(has_capitals, spelt)) or (_is_short(name) and capitals):
+            return capitals and same_case(written, spelt)
+        return True
+
+
+def _is_short(folded: str) -> bool:
+    return len(folded.replace(" ", "")) <= _SHORT
+
+
+def spellings(lexicon: Lexicon, concept_id: str, folded: str) -> tuple[str, ...]:
+    """How the vocabulary writes one of a concept's folded names."""
+    concept = lexicon.concept(concept_id)
+    names = [concept["name"], *(concept.get("synonyms") or ())]
+    return tuple(name for name in names if len(name) < 3 * len(folded) and fold(name) == folded)
+
+
+def same_case(written: str, spelt: Iterable[str]) -> bool:
+    """Whether one of them has the same letters and digits, in the same case."""
+    letters = [*filter(str.isalnum, written)]
+    return any(letters == [*filter(str.isalnum, each)] for each in spelt)
+
+
+def _owners(mentions: Iterable[Mention], apart: Collection[str]) -> dict[int, list[Mention]]:
+    owners = defaultdict(list)
+    for mention in mentions:
+        if mention.entity_type not in apart:
+            for place in range(mention.start, mention.end):
+                owners[place].append(mention)
+    return owners
+
+
+def cut_short(mentions: Sequence[Mention]) -> set[tuple[int, int]]:
+    """The tagged spans that a longer name of the same type covers."""
+    longer = [m for m in mentions if m.proposal == "extends"]
+    covered = {(place, m.entity_type) for m in longer for place in range(m.start, m.end)}
+    return {(m.start, m.end) for m in mentions if (m.start, m.entity_type) in covered} - {
+        (m.start, m.end) for m in longer
+    }
+
+
+def settle(mentions: Sequence[Mention], least: float) -> tuple[Mention, ...]:
+    """Keeps each proposal that outscores its rivals, in their place, or `least` if it has none.
+
+    A process may overlap other types: "insulin secretion".
+    """
+    proposals = sorted((m for m in mentions if m.proposal), key=lambda m: -(m.score or 0))
+    if not proposals:
+        return tuple(mentions)
+    kept = {id(m) for m in mentions if not m.proposal}
+    owners = defaultdict(list)
+    for mention in mentions:
+        for place in range(mention.start, mention.end):
+            owners[place].append(mention)
+    for new in proposals:
+        met = {id(m): m for place in range(new.start, new.end) for m in owners[place]}
+        rivals = [m for key, m in met.items() if key in kept and _are_rivals(m, new)]
+        if any(m.proposal or m.start < new.start or new.end < m.end for m in rivals):
+            continue
+        scores = [m.score or 0 for m in rivals if m.entity_type == new.entity_type]
+        others = [max(least, m.score or 0) for m in rivals if m.entity_type != new.entity_type]
+        if (new.score or 0) > max([*scores, *others], default=least):
+            kept -= set(map(id, rivals))
+            kept.add(id(new))
+    return tuple(m for m in mentions if id(m) in kept)
+
+
+def _are_rivals(one: Mention, other: Mention) -> bool:
+    if one.entity_type == other.entity_type:
+        return not (one.proposal and (one.start, one.end) == (other.start, other.end))  # Parts.
+    return describe(one.entity_type).exclusive and describe(other.entity_type).exclusive

@@ -1,0 +1,51 @@
+"""What a short form usually stands for, where the document doesn't define it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+from ontobeam.transforms.mentions import Candidate, Mention
+
+_NEAR = 0.88  # The least cosine at which a long form counts for a concept.
+_LEAST_SHARE = 0.1  # Of the definitions, for a concept to become a candidate.
+
+Candidates = tuple[Candidate, ...]
+
+
+def usual_long_forms(
+    mention: Mention, short_forms: Mapping[str, Mapping[str, float]]
+) -> Mapping[str, float]:
+    """Each with its share of the short form's definitions in the literature."""
+    if mention.query != mention.text:
+        return {}
+    return short_forms.get(mention.text) or short_forms.get(mention.text.removesuffix("s"), {})
+
+
+def with_usage(
+    candidates: Candidates,
+    folded: str,
+    long_forms: Mapping[str, float],
+    search: Callable[[str], Candidates],
+) -> Candidates:
+    """A usual long form's concept joins those that have the short form as a name."""
+    usage: dict[str, float] = defaultdict(float)
+    joining: dict[str, Candidate] = {}
+    for long_form, share in long_forms.items():
+        found = search(long_form)
+        for each in found:
+            if each.similarity >= max(_NEAR, found[0].similarity - 0.01):
+                usage[each.concept_id] += share
+                as_name = {"name": folded, "preferred": False, "known": False, "spellings": ()}
+                joining.setdefault(each.concept_id, replace(each, **as_name))  # type: ignore[arg-type]
+    named = [each for each in candidates if each.name == folded]
+    merged: dict[str, Candidate] = {}
+    for each in [*named, *(c for c in joining.values() if usage[c.concept_id] >= _LEAST_SHARE)]:
+        merged.setdefault(each.concept_id, each)
+    ordered = sorted(merged.values(), key=lambda each: (not each.known, -usage[each.concept_id]))
+    total = sum(long_forms.values())
+    return tuple(
+        replace(
+            c, usage=round(usage[c.concept_id], 2), unusual=round(total - usage[c.concept_id], 2)
+        )
+        for c in [*ordered, *(c for c in candidates if c.concept_id not in merged)]
+    )
