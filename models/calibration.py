@@ -36,7 +36,32 @@ class FullEvidence(NamedTuple):
     conflict: bool = False
     narrower: bool = False
     broader: bool = False
-    doubt: float = 0.0  # The tagger's, in the span. It is the same for all the candidates.
+    doubt: float = 0.0  # This and the next six are `Standing`'s, the same for all the candidates.
+    tagged: bool = False
+    cut_short: bool = False
+    proposed: bool = False
+    extends: bool = False
+    retypes: bool = False
+    echoed: bool = False
+    read: bool = False  # The cross-encoder read it in context,
+    verified: float = 0.0  # and gave these log odds.
+    inner: bool = False  # Its name stands inside the query.
+    usage: float = 0.0  # The share of a bare short form's usual definitions that mean it,
+    unusual: float = 0.0  # and the share that mean something else.
+    miscased: bool = False  # The query is a short name of it, but in another letter case.
+    misspelt: bool = False  # The query is its name but for a slip of the pen.
+
+
+class Standing(NamedTuple):
+    """What speaks for a span being a mention at all. Nothing is in question for a given span."""
+
+    doubt: float = 0.0  # The tagger's, where it is surest of this name in the document.
+    tagged: bool = False
+    cut_short: bool = False  # A longer name covers it.
+    proposed: bool = False  # By the vocabulary, not the tagger.
+    extends: bool = False  # It covers a tagged span of its own type,
+    retypes: bool = False  # or of another.
+    echoed: bool = False  # The tagger found this name elsewhere in the document.
 
 
 Ranked = Sequence[Evidence | FullEvidence]
@@ -72,6 +97,19 @@ class Calibration:
     narrower: float = 0.0
     broader: float = 0.0
     doubt: float = 0.0
+    tagged: float = 0.0
+    cut_short: float = -2.0
+    proposed: float = -2.0
+    extends: float = 2.0
+    retypes: float = 0.0
+    echoed: float = 1.0
+    read: float = 0.0
+    verified: float = 0.5
+    inner: float = 0.0
+    usage: float = 2.0
+    unusual: float = -2.0
+    miscased: float = 0.0
+    misspelt: float = 0.0
 
     def probabilities(self, ranked: Ranked) -> list[float]:
         return shares(self.logits(ranked))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ontobeam.models.errors import ModelError
 
 NEIGHBOURS = 3
-_FORMAT, _VERSION = "ontobeam-context", 1
+_FORMAT, _VERSION = "ontobeam-context", 2
 
 
 class Cosines(NamedTuple):
@@ -36,7 +36,8 @@ class Cosines(NamedTuple):
 class Context:
     """What `train context` learnt of one type."""
 
-    weights: Sequence[float]  # A logistic regression's bias, then one for each of the features.
+    # A logistic regression's bias, then one for each of the features. Empty if it has none.
+    weights: Sequence[float]
     names: Mapping[str, Sequence[str]] = field(default_factory=dict)  # Known mentions' concepts.
     # Concepts whose names the corpus mostly leaves unmarked. None if that is so of most, and the
     # vocabulary's names aren't worth looking for beside the tagger.
@@ -44,6 +45,9 @@ class Context:
     marked: Sequence[str] = ()  # Folded mentions that it nearly always marks: looked for too.
     # Lower-case words of which it marks only the end, each with the length of what it leaves out.
     prefixes: Mapping[str, int] = field(default_factory=dict)
+    passed_over: Sequence[str] = ()  # Folded names that it seldom marks: never proposed.
+    # Each short form's usual long forms, with their shares. All types have the same table.
+    short_forms: Mapping[str, Mapping[str, float]] = field(default_factory=dict, repr=False)
 
     def probability(self, cosines: Cosines) -> float:
         terms = zip(self.weights, [1.0, *cosines.features()], strict=True)
@@ -55,10 +59,11 @@ def load_contexts(path: str | None) -> dict[str, Context]:
         return {}
     try:
         stored = json.loads(Path(path).read_bytes())
-        if (stored["format"], stored["version"]) != (_FORMAT, _VERSION):
+        if stored["format"] != _FORMAT or stored["version"] not in (1, _VERSION):
             raise ValueError("it is of another format, or a newer version")
-        contexts = {kind: Context(**fields) for kind, fields in stored["types"].items()}
-        for context in contexts.values():
+        shared = {"short_forms": stored.get("short_forms", {})}
+        contexts = {kind: Context(**fields | shared) for kind, fields in stored["types"].items()}
+        for context in (each for each in contexts.values() if each.weights):
             context.probability(Cosines(1.0, None, ()))
     except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
         raise ModelError(f"can't load the context model {path}: {error}") from error
@@ -67,5 +72,6 @@ def load_contexts(path: str | None) -> dict[str, Context]:
 
 def save_contexts(contexts: Mapping[str, Context], path: Path) -> None:
     types = {kind: asdict(context) for kind, context in contexts.items()}
-    stored = {"format": _FORMAT, "version": _VERSION, "types": types}
+    short_forms = max((each.pop("short_forms") for each in types.values()), key=len, default={})
+    stored = {"format": _FORMAT, "version": _VERSION, "types": types, "short_forms": short_forms}
     path.write_text(json.dumps(stored, ensure_ascii=False) + "\n", encoding="utf-8")

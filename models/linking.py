@@ -19,6 +19,8 @@ class Linking:
     # The cross-encoder's share in the weighted sum with the cosine. At a half, it is the plain sum.
     relevance_weight: float = 0.5
     order: str = "evidence"  # By the calibration's weighing of all of it, or by that sum alone.
+    # Whether the vocabularies propose spans beside the tagger, and names inside a longer span.
+    proposals: bool = False
 
     def __post_init__(self) -> None:
         if self.order not in ORDERS:

@@ -1,5 +1,6 @@
 """A profile: the TOML file that names a run's models and their settings."""
 
+import logging
 import tomllib
 from collections.abc import Collection
 from dataclasses import asdict, dataclass, replace
@@ -16,12 +17,16 @@ from ontobeam.models.linking import Linking
 
 Role = Literal["tagger", "encoder", "reranker"]
 
+_WEIGHTS = "compact-2"  # Names the shipped weights, so that a calibration can say which it fits.
 SHIPPED_PROFILES = ("compact", "biobert")
 BACKENDS = ("int8", "torch")
 _PROFILES = Path(__file__).parent / "profiles"
+COMPACT_BASE = Path(__file__).parent / "weights" / "base"
 _FIRST_WEIGHTS = {"bias", "similarity", "relevance", "exact", "short_form", "first"}
 # The fields of Checkpoint that only one table may set. Any table may set the others.
 _ONLY_IN = {"pooling": "[encoder]", "types": "[[taggers]]", "min_confidence": "[[taggers]]"}
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -67,6 +72,7 @@ class _TopLevel(TypedDict, total=False):
     linking: Any
     context: str
     min_score: float
+    fitted_to: str
 
 
 def load_profile(name: str | Path) -> Profile:
@@ -97,6 +103,7 @@ def save_profile(profile: Profile, path: Path) -> None:
         if getattr(profile, role) != getattr(base, role):
             table[role] = table_of(getattr(profile, role))
     if profile.calibration:
+        table["fitted_to"] = _WEIGHTS
         own = {kind: asdict(each) for kind, each in profile.type_calibrations}
         table["calibration"] = asdict(profile.calibration) | ({"types": own} if own else {})
     table["linking"] = asdict(profile.linking)
@@ -128,6 +135,13 @@ def _parse(table: dict[str, Any], name: str, folder: Path) -> Profile:
         values["taggers"] = tuple(map(own, values["taggers"]))
         values |= {role: own(values[role]) for role in ("encoder", "reranker")}
     if "calibration" in table:
+        inherits = "extends" in table and not table.keys() >= {"taggers", "reranker"}
+        if inherits and table.get("fitted_to") != _WEIGHTS:
+            _log.warning(
+                "The calibration in %s was fitted to other weights than this release's, so its "
+                "scores may be off: `ontobeam train calibrate` fits it again.",
+                name,
+            )
         values["calibration"], values["type_calibrations"] = _calibrations(table["calibration"])
         if table["calibration"].keys() == _FIRST_WEIGHTS:
             # Fitted before there was more evidence: it holds only for ranking as it was then.

@@ -39,9 +39,8 @@ class Question(NamedTuple):
 
     @classmethod
     def at(cls, text: str, start: int, end: int, query: str, kind: str, name: str) -> Question:
-        return cls(
-            text[max(start - _REACH, 0) : start], query, text[end : end + _REACH], kind, name
-        )
+        before, after = text[max(start - _REACH, 0) : start], text[end : end + _REACH]
+        return cls(before, query, after, kind, name)
 
 
 class Reranker:

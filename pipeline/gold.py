@@ -59,7 +59,7 @@ def gold_mentions(
     for document in documents:
         given: dict[tuple, list[str]] = defaultdict(list)
         for span in document.annotations:
-            if type_of_label(span.label) == entity_type:
+            if type_of_label(span.label, types) == entity_type:
                 given[span.start, span.end, span.fragments].extend(span.ids)
         for mention in split(take_given_spans(document, types), types, False, linking).mentions:
             ids = given[mention.start, mention.end, mention.fragments]

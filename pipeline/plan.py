@@ -11,6 +11,7 @@ from ontobeam.ontology.index import IndexDescriptor, open_lexicon
 from ontobeam.pipeline.indexes import prepare_indexes
 from ontobeam.pipeline.options import Options
 from ontobeam.transforms.correct import Corrections, collect_corrections
+from ontobeam.transforms.entity_types import describe
 from ontobeam.transforms.match import Matching
 from ontobeam.transforms.storage.artifacts import local_file, local_index
 
@@ -27,25 +28,38 @@ class Plan:
         return {kind: context for kind, context in stored.items() if kind in self.indexes}
 
     def matching(self) -> Matching:
-        """Names are looked for if a type has no tagger, or a context model that says which."""
+        """Names are taken if a type has no tagger, or a context model that says which to take.
+
+        The other types' names are proposed.
+        """
         if self.options.given_spans:
             return Matching()
-        tagged = self.options.profile.types
+        profile, contexts, rules = self.options.profile, self.contexts(), self.options.overrides
+        # The tagger's variants are not those of a user's vocabulary of them.
+        tagged = [t for t in self.indexes if t in profile.types and describe(t).linker == "index"]
+        beside = {t: c for t, c in contexts.items() if t in tagged and c.unmarked is not None}
+        proposing = profile.linking.proposals and profile.linking.folding
         return Matching(
             alone=tuple(kind for kind in self.indexes if kind not in tagged),
-            beside={
-                kind: context
-                for kind, context in self.contexts().items()
-                if kind in tagged and context.unmarked is not None
+            beside=beside,
+            links=[rule for rule in rules if rule.action == "link"],
+            folded=profile.linking.folding,
+            proposed={
+                kind: contexts[kind].passed_over if kind in contexts else ()
+                for kind in tagged
+                if proposing and kind not in beside
             },
-            links=[rule for rule in self.options.overrides if rule.action == "link"],
-            folded=self.options.profile.linking.folding,
+            additions=[rule for rule in rules if rule.action == "add"],
+            verified=proposing,
         )
 
     def corrections(self) -> Corrections:
-        types = {rule.entity_type for rule in self.options.overrides} & self.indexes.keys()
+        """A type that is parsed has no vocabulary to check ids in, and applies its own."""
+        parsed = set(self.options.parsed_types) - self.indexes.keys()
+        rules = [rule for rule in self.options.overrides if rule.entity_type not in parsed]
+        types = {rule.entity_type for rule in rules} & self.indexes.keys()
         lexicons = {kind: open_lexicon(local_index(self.indexes[kind])) for kind in types}
-        return collect_corrections(self.options.overrides, lexicons)
+        return collect_corrections(rules, lexicons)
 
 
 def make_plan(options: Options) -> Plan:

@@ -20,6 +20,7 @@ class Correction:
     links: dict[str, str] = field(default_factory=dict)  # Each concept's name, by its id.
     forbidden_links: set[str] = field(default_factory=set)
     forbidden: bool = False
+    places: list[str] = field(default_factory=list)  # Of its rules.
 
 
 Corrections = Mapping[tuple[str, str, bool], Correction]  # By type, string and `match_case`.
@@ -33,7 +34,10 @@ def collect_corrections(
     corrections: dict[tuple[str, str, bool], Correction] = defaultdict(Correction)
     for rule in overrides:
         kind, given = rule.entity_type, rule.concept_id
+        if rule.action == "add" and not given:  # Match has done all that it asks.
+            continue
         own = corrections[_key(kind, rule.text, rule.match_case)]
+        own.places.append(rule.place)
         known = resolver(kind).resolve(given) if given and kind in lexicons else None
         if rule.action == "forbid" and given:
             own.forbidden_links.add(known or given)  # The vocabulary may have dropped it since.
@@ -67,9 +71,11 @@ def _corrected(parts: list[Mention], corrections: Corrections) -> Iterator[Menti
     if len(parts) > 1 and any(each.links or each.forbidden for each in of_text):
         parts = [replace(first, query=first.text, fragments=None)]
     corrected = (
-        each
+        replace(each, rules=tuple(dict.fromkeys([*each.rules, *places]))) if places else each
         for part in parts
-        for each in _apply(part, of_text + _find(corrections, part.entity_type, part.query))
+        for own in [of_text + _find(corrections, part.entity_type, part.query)]
+        for places in [[place for correction in own for place in correction.places]]
+        for each in _apply(part, own)
     )
     return (replace(each, part=number) for number, each in enumerate(corrected))
 

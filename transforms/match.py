@@ -1,23 +1,22 @@
-"""Match: finds a vocabulary's names in the text, for types and terms that no tagger has learnt."""
+"""Match: finds the vocabularies' names in the text, and the strings that the user has added."""
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
-from importlib.resources import files
 
 import regex
 
 from ontobeam.models.context import Context
 from ontobeam.models.folding import fold
-from ontobeam.models.inflection import stem
 from ontobeam.ontology.index import IndexDescriptor, open_lexicon
 from ontobeam.ontology.lexicon import Lexicon
 from ontobeam.transforms.documents import Document
+from ontobeam.transforms.linking.additions import Additions
 from ontobeam.transforms.linking.overrides import Override
-from ontobeam.transforms.mentions import Mention
+from ontobeam.transforms.linking.proposals import Proposer
+from ontobeam.transforms.mentions import Mention, in_order
 from ontobeam.transforms.storage.artifacts import local_index
-from ontobeam.transforms.text.names import NameMatcher, has_capitals
+from ontobeam.transforms.text.names import NameMatcher, has_capitals, is_general
 
 _SHORT = 4
 _SHORTEST_TERM = 7
@@ -39,15 +38,13 @@ class Matching:
     beside: Mapping[str, Context] = field(default_factory=dict)  # Tagged, and looked for too.
     links: Sequence[Override] = ()  # Their strings are looked for too.
     folded: bool = True  # Whether the indexes' names are.
+    # The other tagged types, whose names are only proposed, each with the names to pass over.
+    proposed: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    additions: Sequence[Override] = ()
+    verified: bool = False  # Whether Rerank weighs proposals.
 
     def __bool__(self) -> bool:
-        return bool(self.alone or self.beside)
-
-
-@cache
-def _general_words() -> frozenset[str]:
-    lines = files("ontobeam.transforms.text").joinpath("general_words.txt").read_text().splitlines()
-    return frozenset(stem(w) for line in lines if not line.startswith("#") for w in line.split())
+        return bool(self.alone or self.beside or self.proposed or self.additions)
 
 
 def own_matcher(
@@ -64,7 +61,7 @@ def own_matcher(
         for written in lexicon.names.to_pylist():
             name = written if folded else fold(written)
             letters = name.replace(" ", "")
-            if name == letters and stem(name) in _general_words():
+            if name == letters and is_general(name):
                 general.append(name)
             elif len(letters) > _SHORT and not letters.isdigit():
                 (acronyms if written in in_capitals and name.isalpha() else names).append(name)
@@ -92,7 +89,7 @@ def terms(lexicon: Lexicon, folded: bool = True) -> Iterator[tuple[str, str]]:
 
 
 def is_term(folded: str) -> bool:
-    return len(folded) > _SHORTEST_TERM and stem(folded) not in _general_words()
+    return len(folded) > _SHORTEST_TERM and not is_general(folded)
 
 
 def term_matcher(lexicon: Lexicon, context: Context, folded: bool = True) -> NameMatcher:
@@ -115,9 +112,14 @@ class Matcher:
             for kind, context in matching.beside.items()
         }
         self._prefixes = {kind: context.prefixes for kind, context in matching.beside.items()}
+        self._alone, self._verified = matching.alone, matching.verified
+        lexicons = {kind: open_lexicon(local_index(indexes[kind])) for kind in matching.proposed}
+        self._propose = Proposer(lexicons, matching.proposed)
+        self._additions = Additions(matching.additions)
 
     def __call__(self, documents: Sequence[Document]) -> list[Document]:
-        return [self._matched(document) if self._matchers else document for document in documents]
+        matched = (self._additions(self._matched(document)) for document in documents)
+        return [replace(d, mentions=in_order([*d.mentions, *self._propose(d)])) for d in matched]
 
     def _matched(self, document: Document) -> Document:
         mentions = [m for m in document.mentions if m.entity_type not in self._matchers]
@@ -129,10 +131,18 @@ class Matcher:
                 for pieces in matcher.find_all(document.text, document.title_length)
                 for start, end in [(pieces[0][0], pieces[-1][1])]
             ]
-            merged = merge([m for m in document.mentions if m.entity_type == kind], found)
+            tagged = [m for m in document.mentions if m.entity_type == kind]
+            merged = merge([] if kind in self._alone else tagged, found)
+            if self._verified and kind not in self._alone:
+                merged = list(map(_as_proposal, merged))
             mentions += (without_prefix(each, self._prefixes.get(kind, {})) for each in merged)
-        mentions.sort(key=lambda m: (m.start, m.end, m.entity_type))
         return replace(document, mentions=tuple(mentions))
+
+
+def _as_proposal(mention: Mention) -> Mention:
+    """A name of one word may have another sense: "nurses"."""
+    is_word = mention.ner_score is None and mention.text.isalpha()
+    return replace(mention, proposal="alone") if is_word else mention
 
 
 def without_prefix(mention: Mention, prefixes: Mapping[str, int]) -> Mention:

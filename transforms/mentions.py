@@ -1,11 +1,16 @@
 """A mention, which each stage fills in a little further."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+from ontobeam.models.calibration import Standing
 from ontobeam.models.context import Cosines
 
 Status = Literal["linked", "below_threshold", "no_vocabulary"]
+# How a vocabulary's name stands to the tagger's spans: it meets none, it covers some of its own
+# type, or it covers one of another.
+Proposal = Literal["alone", "extends", "retypes"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +31,13 @@ class Candidate:
     context: float = 0.0
     cosines: Cosines | None = None  # What `context` rests on, for a type with a context model.
     taxon: str | None = None
+    spellings: tuple[str, ...] = ()  # How the vocabulary writes `name`, if that is the query.
+    gloss: str = ""  # The concept in words, if its name is a symbol.
+    read: bool = False  # Whether the cross-encoder has read it in context.
+    inner: bool = False  # This and the next three are as in `FullEvidence`.
+    usage: float = 0.0
+    unusual: float = 0.0
+    misspelt: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,3 +64,11 @@ class Mention:
     sentence_end: int | None = None
     negated: bool | None = None  # Whether the sentence denies it, or
     uncertain: bool | None = None  # only supposes it.
+    gene_id: str | None = None  # The gene that the text gives a variant, if that gene is linked.
+    rules: tuple[str, ...] = ()  # The place of each row of --overrides that applied to it.
+    proposal: Proposal | None = None  # Set if a vocabulary proposed the span.
+    standing: Standing = Standing()  # noqa: RUF009
+
+
+def in_order(mentions: Iterable[Mention]) -> tuple[Mention, ...]:
+    return tuple(sorted(mentions, key=lambda m: (m.start, m.end, m.entity_type)))

@@ -46,7 +46,8 @@ class Recognizer:
 
 def take_given_spans(document: Document, types: Collection[str]) -> Document:
     spans = {
-        (a.start, a.end, type_of_label(a.label), a.fragments or ()) for a in document.annotations
+        (a.start, a.end, type_of_label(a.label, types), a.fragments or ())
+        for a in document.annotations
     }
     mentions = tuple(
         Mention(start, end, document.text[start:end], entity_type, fragments=fragments or None)

@@ -7,21 +7,28 @@ from itertools import islice
 
 import apache_beam as beam
 
-from ontobeam.models.calibration import Calibration, shares
+from ontobeam.models.calibration import Calibration, Standing, shares
 from ontobeam.models.folding import fold
 from ontobeam.models.loading import choose_device
 from ontobeam.models.profile import Profile
-from ontobeam.models.reranker import Reranker
+from ontobeam.models.reranker import Question, Reranker
 from ontobeam.ontology.cache import cache_dir
 from ontobeam.transforms.documents import Document
 from ontobeam.transforms.linking.caching import BatchCache
-from ontobeam.transforms.linking.evidence import doubts, evidence_for, is_short_form, with_support
+from ontobeam.transforms.linking.evidence import (
+    evidence_for,
+    is_short_form,
+    standings,
+    with_support,
+)
+from ontobeam.transforms.linking.proposals import settle
+from ontobeam.transforms.linking.questions import in_question, nearest, question
 from ontobeam.transforms.mentions import Candidate, Mention
 from ontobeam.transforms.running import run_model
 from ontobeam.transforms.storage.artifacts import local_checkpoint
 
 KEPT_CANDIDATES = 5
-_CACHED_PAIRS = 200_000
+_CACHED_ANSWERS = 50_000
 _CACHED_RANKINGS = 10_000
 
 Candidates = tuple[Candidate, ...]
@@ -30,81 +37,91 @@ Candidates = tuple[Candidate, ...]
 class Ranker:
     def __init__(self, profile: Profile, min_score: float, device: str) -> None:
         reranker = Reranker(local_checkpoint(profile.reranker), cache_dir(), choose_device(device))
-        self._relevance = BatchCache(reranker.relevance, _CACHED_PAIRS)
+        self._reads_context = reranker.reads_context
+        self._answers = BatchCache(reranker.answers, _CACHED_ANSWERS)
         self._profile = profile
         self._linking = profile.linking
         self._min_score = min_score
 
     def __call__(self, documents: Sequence[Document]) -> list[Document]:
-        """A name that a document repeats is ranked once."""
-        distinct = [
-            replace(each, mentions=tuple({_key(m): m for m in each.mentions}.values()))
-            for each in documents
-        ]
+        """A name that a document repeats is ranked once, where it first stands."""
+        found = [repeats(document) for document in documents]
+        prepared = self.prepare([distinct for distinct, _ in found])
         linked = []
-        for document, own, ranked in zip(documents, distinct, self.prepare(distinct), strict=True):
-            unsure = doubts(document.mentions)
-            scored = (self._link(m, unsure[m.entity_type, m.folded]) for m in ranked)
-            by_key = dict(zip(map(_key, own.mentions), scored, strict=True))
-            mentions = (_linked_like(m, by_key[_key(m)]) for m in document.mentions)
-            linked.append(replace(document, mentions=tuple(mentions)))
+        for document, (_, places), ranked in zip(documents, found, prepared, strict=True):
+            models = list(map(self._link, ranked))
+            pairs = zip(document.mentions, places, strict=True)
+            mentions = [_linked_like(mention, models[place]) for mention, place in pairs]
+            linked.append(replace(document, mentions=settle(mentions, self._profile.min_score)))
         return linked
 
     def prepare(self, documents: Sequence[Document]) -> list[list[Mention]]:
         """Each document's mentions, with all the evidence on their candidates."""
-        ranked = iter(self.rank([m for document in documents for m in document.mentions]))
+        ranked = iter(self._rank([(d.text, m) for d in documents for m in d.mentions]))
         by_document = [list(islice(ranked, len(document.mentions))) for document in documents]
         return [with_support(own) if self._linking.document else own for own in by_document]
 
     def rank(self, mentions: Sequence[Mention]) -> list[Mention]:
         """Puts each mention's candidates in the order of their two scores' weighted sum."""
-        queries = [mention.folded or fold(mention.query) for mention in mentions]
-        shortlists = [self._shortlist(q, m) for q, m in zip(queries, mentions, strict=True)]
-        relevance = self._relevance.get(pair for shortlist in shortlists for pair in shortlist)
+        return self._rank([("", mention) for mention in mentions])
+
+    def _rank(self, placed: Sequence[tuple[str, Mention]]) -> list[Mention]:
+        """Each mention comes with its document's text."""
+        asked = [self._questions(text, mention) for text, mention in placed]
+        answers = self._answers.get(each for own in asked for each in own.values())
         return [
-            replace(m, candidates=self._ranked(q, m.candidates, {p[1]: relevance[p] for p in own}))
+            replace(m, candidates=self._ranked(m, {key: answers[q] for key, q in own.items()}))
             if m.candidates and not m.concept_id
             else m
-            for q, m, own in zip(queries, mentions, shortlists, strict=True)
+            for (_, m), own in zip(placed, asked, strict=True)
         ]
 
-    def _shortlist(self, query: str, mention: Mention) -> list[tuple[str, str]]:
-        """What the cross-encoder reads. The other evidence is enough for a query that is a name."""
-        named = any(each.name == query for each in mention.candidates)
-        if mention.concept_id or (named and self._linking.order == "evidence"):
-            return []
-        near = mention.candidates[: self._linking.reranked]
-        return [
-            (query, each.name)
-            for each in near
-            if each.similarity >= near[0].similarity - self._linking.margin
-        ]
+    def _questions(self, text: str, mention: Mention) -> dict[str, Question]:
+        """By concept. Without context, the other evidence is enough for a query that is a name."""
+        folded = mention.folded or fold(mention.query)
+        if mention.concept_id:
+            return {}
+        if self._reads_context:
+            chosen = in_question(mention, folded, self._linking)
+            return {c.concept_id: question(text, mention, folded, c) for c in chosen}
+        if self._linking.order == "evidence" and any(c.name == folded for c in mention.candidates):
+            return {}
+        chosen = nearest(mention, self._linking)
+        return {c.concept_id: Question("", folded, "", "", c.name) for c in chosen}
 
-    def _ranked(self, query: str, candidates: Candidates, read: Mapping[str, float]) -> Candidates:
-        weight = self._linking.relevance_weight
-        relevance = {query: 1.0, **read}
-        scored = (
-            replace(each, relevance=relevance[each.name]) if each.name in relevance else each
-            for each in candidates
-        )
+    def _ranked(self, mention: Mention, read: Mapping[str, float]) -> Candidates:
+        weight, query = self._linking.relevance_weight, mention.folded or fold(mention.query)
 
-        def order(c: Candidate) -> tuple[bool, bool, float]:
+        def scored(c: Candidate) -> Candidate:
+            if c.concept_id in read:
+                return replace(c, relevance=read[c.concept_id], read=self._reads_context)
+            settled = c.name == query and not (read and self._reads_context)
+            return replace(c, relevance=1.0) if settled else c
+
+        def order(c: Candidate) -> tuple[bool, bool, bool, float]:
             total = (1 - weight) * c.similarity + weight * c.relevance
-            return c.other_species > 0, c.name != query, -total
+            return c.other_species > 0, c.name != query, not (c.known and c.name == query), -total
 
         # The sort is stable, so concepts that share a name keep their order of precedence.
-        return tuple(sorted(scored, key=order))
+        return tuple(sorted(map(scored, mention.candidates), key=order))
 
-    def _link(self, mention: Mention, doubt: float) -> Mention:
+    def _link(self, mention: Mention) -> Mention:
         calibration = self._profile.calibration_of(mention.entity_type)
-        reorder = self._linking.order == "evidence"
-        return link(mention, calibration, self._min_score, reorder, doubt)
+        return link(mention, calibration, self._min_score, self._linking.order == "evidence")
 
 
-def _key(mention: Mention) -> tuple:
-    """Repeats share their tuple of candidates, which would be slow to hash."""
-    outcome = mention.concept_id, mention.score, mention.status
-    return mention.entity_type, mention.query, mention.folded, id(mention.candidates), outcome
+def repeats(document: Document) -> tuple[Document, list[int]]:
+    """The document with only its distinct mentions, and the place among those of each mention."""
+    seen: dict[tuple, int] = {}
+    distinct, places = list[Mention](), []
+    for m, standing in zip(document.mentions, standings(document.mentions), strict=True):
+        # All the candidates would be slow to hash.
+        found = m.candidates[:1], len(m.candidates), m.concept_id, m.score, m.status
+        place = seen.setdefault((m.entity_type, m.query, m.folded, found, standing), len(seen))
+        if place == len(distinct):
+            distinct.append(replace(m, standing=standing))
+        places.append(place)
+    return replace(document, mentions=tuple(distinct)), places
 
 
 def _linked_like(mention: Mention, model: Mention) -> Mention:
@@ -129,7 +146,8 @@ def link(
     if not mention.candidates or mention.concept_id:  # An override has linked it.
         return mention
     folded = mention.folded or fold(mention.query)
-    kept = _scored(mention.query, folded, mention.candidates, calibration, reorder, doubt)
+    standing = mention.standing._replace(doubt=doubt) if doubt else mention.standing
+    kept = _scored(mention.query, folded, mention.candidates, calibration, reorder, standing)
     best = kept[0]
     linked = best.score >= min_score
     return replace(
@@ -149,14 +167,14 @@ def _scored(
     candidates: Candidates,
     calibration: Calibration,
     reorder: bool,
-    doubt: float,
+    standing: Standing,
 ) -> Candidates:
     # Merged sources often have one concept under two ids, so only a source's own are rivals.
     logits: dict[str, float] = {}
     scores: dict[str, float] = {}
     for source in {candidate.source for candidate in candidates}:
         rivals = [candidate for candidate in candidates if candidate.source == source]
-        own = calibration.logits(evidence_for(query, rivals, folded, doubt))
+        own = calibration.logits(evidence_for(query, rivals, folded, standing=standing))
         for rival, logit, score in zip(rivals, own, shares(own), strict=True):
             logits[rival.concept_id], scores[rival.concept_id] = logit, score
     ordered = _by_evidence(query, folded, candidates, logits) if reorder else candidates

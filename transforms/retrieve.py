@@ -19,6 +19,7 @@ from ontobeam.transforms.documents import Document
 from ontobeam.transforms.linking.readings import Part, best_reading, with_shared_tails
 from ontobeam.transforms.linking.search import Candidates, Catalogue, Searcher
 from ontobeam.transforms.linking.species import DocumentSpecies
+from ontobeam.transforms.linking.usage import usual_long_forms, with_usage
 from ontobeam.transforms.mentions import Mention
 from ontobeam.transforms.running import WithIndexes
 from ontobeam.transforms.storage.artifacts import local_checkpoint, local_index
@@ -49,7 +50,13 @@ class Retriever:
             entity_type: Catalogue(Index(local_index(descriptor), model.fingerprint, model.encode))
             for entity_type, descriptor in indexes.items()
         }
-        self._searcher = Searcher(model, self._catalogues, self._linking.candidates, contexts or {})
+        count, inner = self._linking.candidates, self._linking.proposals
+        self._searcher = Searcher(model, self._catalogues, count, contexts or {}, inner)
+        self._short_forms = {
+            kind: context.short_forms
+            for kind, context in (contexts or {}).items()
+            if self._linking.short_forms
+        }
 
     def __call__(self, documents: Sequence[Document]) -> list[Document]:
         if self._linking.composites:
@@ -61,7 +68,7 @@ class Retriever:
             for document in documents
             for mention in document.mentions
             if mention.entity_type in self._catalogues
-            for reading in [(mention.query,), *mention.readings]
+            for reading in [(mention.query,), *mention.readings, self._long_forms(mention)]
             for query in reading
         )
         return [replace(each, mentions=self._mentions(each, found)) for each in documents]
@@ -74,6 +81,9 @@ class Retriever:
         spellings = chain([folded], respellings(query, entity_type))
         return next(filter(catalogue.index.look_up, spellings), folded)
 
+    def _long_forms(self, mention: Mention) -> Mapping[str, float]:
+        return usual_long_forms(mention, self._short_forms.get(mention.entity_type, {}))
+
     def _is_name(self, entity_type: str, query: str) -> bool:
         catalogue = self._catalogues.get(entity_type)
         return bool(catalogue and catalogue.index.look_up(self._fold(entity_type, query)))
@@ -82,21 +92,25 @@ class Retriever:
         guessing = self._linking.short_forms and self._linking.document
         mentions = [
             part
-            for whole in (self._spelt_out(document, found) if guessing else document.mentions)
+            for whole in (self._spelt_out(document) if guessing else document.mentions)
             for part in narrow_to_parts(list(self._parts(whole, found)), document.text)
         ]
-        mixed = {kind for kind, each in self._catalogues.items() if each.several_species}
-        if not any(mention.entity_type in mixed for mention in mentions):
+        if not any(m.candidates and m.candidates[0].taxon for m in mentions):
             return tuple(mentions)
         species = DocumentSpecies(document.text if self._linking.document else "", mentions)
-        return tuple(
-            replace(m, candidates=species.choose(m, self._linking.candidates))
-            if m.entity_type in mixed and m.candidates
-            else m
-            for m in mentions
-        )
+        return tuple(self._of_species(mention, species) for mention in mentions)
 
-    def _spelt_out(self, document: Document, found: Found) -> Iterator[Mention]:
+    def _of_species(self, mention: Mention, species: DocumentSpecies) -> Mention:
+        if not mention.candidates:
+            return mention
+        if self._catalogues[mention.entity_type].several_species:
+            mention = replace(mention, candidates=species.choose(mention, self._linking.candidates))
+        if (taxon := mention.candidates[0].taxon) and species.is_distant(mention, taxon):
+            others = tuple(replace(each, other_species=1.0) for each in mention.candidates)
+            return replace(mention, candidates=others)
+        return mention
+
+    def _spelt_out(self, document: Document) -> Iterator[Mention]:
         """A short form that is neither defined nor a name takes the words of a mention it fits."""
         distinct = dict.fromkeys((m.entity_type, m.query) for m in document.mentions)
         by_initial = defaultdict(list)
@@ -106,7 +120,7 @@ class Retriever:
             (kind, query): guess_long_form(query, by_initial[kind, query[0]][:_MOST_LONG_FORMS])
             for kind, query in distinct
             if kind in self._catalogues and query.removesuffix("s").isupper()
-            if found[kind, (folded := self._fold(kind, query))][0].name != folded
+            if not self._is_name(kind, query)
         }
         for mention in document.mentions:
             long_form = long_forms.get((mention.entity_type, mention.query))
@@ -115,9 +129,16 @@ class Retriever:
     def _parts(self, mention: Mention, found: Found) -> Iterator[Mention]:
         kind = mention.entity_type
         fold = partial(self._fold, kind)
+
+        def search(query: str) -> Candidates:
+            return found[kind, fold(query)]
+
         parts: list[Part]
         if catalogue := self._catalogues.get(kind):
-            parts = best_reading(mention, catalogue, lambda query: found[kind, fold(query)], fold)
+            parts = best_reading(mention, catalogue, search, fold)
+            if len(parts) == 1 and (usual := self._long_forms(mention)):
+                query, candidates = parts[0]
+                parts = [(query, with_usage(candidates, fold(query), usual, search))]
         else:
             queries = split_series(mention.query) if mention.readings else [mention.query]
             parts = [(query, ()) for query in queries]

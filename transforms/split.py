@@ -12,7 +12,7 @@ import regex
 from ontobeam.models.linking import Linking
 from ontobeam.models.words import split_words
 from ontobeam.transforms.documents import Document
-from ontobeam.transforms.mentions import Mention
+from ontobeam.transforms.mentions import Mention, in_order
 from ontobeam.transforms.text.composites import find_readings, series_end
 from ontobeam.transforms.text.fragments import spoken
 from ontobeam.transforms.text.short_forms import Bracket, find_brackets
@@ -22,7 +22,7 @@ _WORDS = {"Am", "An", "As", "At", "Be", "He", "In", "Is", "It", "No", "On", "Or"
 _WORDS |= {word.lower() for word in _WORDS}
 # After a short form, this makes it part of another name: "PD-1", "HB-EGF".
 _NAME_GOES_ON = regex.compile(r"\p{Pd}[\p{N}\p{Lu}]")
-# In "deficiency of arylsulfatase A (ARSA)" the short form is the enzyme's, and no disease.
+# In "deficiency of acid lipase (AL)" the short form is the enzyme's, unless tagged a disease.
 _LEADS_TO_ANOTHER_NAME = regex.compile(
     r"(?i)\s(?:of|in|with|by|for|to)\s|^(?:elevated|raised|increased|decreased|reduced)\s"
 )
@@ -63,14 +63,16 @@ def split(
         for mention in _split(replace(document, mentions=tuple(own)), retag, linking or Linking())
         if mention.entity_type in types
     ]
-    mentions.sort(key=lambda mention: (mention.start, mention.end, mention.entity_type))
-    return replace(document, mentions=tuple(mentions))
+    return replace(document, mentions=in_order(mentions))
 
 
 def _split(document: Document, retag: bool, linking: Linking) -> Iterator[Mention]:
     if retag and linking.composites:
-        document = replace(document, mentions=tuple(_with_whole_series(document)))
-    tagged = {(mention.start, mention.end) for mention in document.mentions}
+        fixed = [m for m in document.mentions if m.proposal or m.overridden]
+        others = tuple(m for m in document.mentions if not (m.proposal or m.overridden))
+        whole = _with_whole_series(replace(document, mentions=others))
+        document = replace(document, mentions=in_order([*whole, *fixed]))
+    tagged = {(m.start, m.end) for m in document.mentions if not m.proposal}
     definitions = list(_definitions(document)) if linking.short_forms else []
     occurrences = [
         each
@@ -128,12 +130,25 @@ def _definitions(document: Document) -> Iterator[Definition]:
     for mention in sorted(document.mentions, key=lambda mention: -mention.start):
         ending_at[mention.end].insert(0, mention)
     for bracket in find_brackets(document.text, document.title_length):
-        before = (m for m in ending_at[bracket.before] if not _says_more(m, bracket))
-        long, short = next(before, None), next(iter(ending_at[bracket.end]), None)
-        if short and short.start != bracket.start:
-            short = None
+        inside = (m for m in ending_at[bracket.end] if m.start == bracket.start and not m.proposal)
+        short = next(inside, None)
+        long = _long_mention(ending_at[bracket.before], bracket, short)
         if definition := _define(document.text, bracket, long, short):
             yield definition
+
+
+def _long_mention(
+    before: Sequence[Mention], bracket: Bracket, short: Mention | None
+) -> Mention | None:
+    """The longest that the short form can stand for; the tagger's, if that is all of it."""
+    fitting = [
+        mention
+        for mention in before
+        if (short and short.entity_type == mention.entity_type)
+        or not (_says_more(mention, bracket) or (short and mention.proposal))
+    ]
+    start = bracket.before if bracket.long_start is None else bracket.long_start
+    return min(fitting, key=lambda m: (m.start > start, bool(m.proposal)), default=None)
 
 
 def _says_more(mention: Mention, bracket: Bracket) -> bool:
@@ -149,7 +164,7 @@ def _define(
     start = bracket.long_start
     if start is None:
         # The letters of "acetaminophen (APAP)" don't fit, but the tagger vouches for the pair.
-        if not (long and short and _vouched_for(long, short)):
+        if not (long and _vouched_for(long, short, short_form)):
             return None
         start = long.start
     if long and long.start > start:
@@ -159,15 +174,15 @@ def _define(
     return Definition(bracket.start, short_form, text[start : bracket.before], long or short)
 
 
-def _vouched_for(long: Mention, short: Mention) -> bool:
-    """A plural is a class with an example beside it: "autoimmune diseases (AIH)"."""
-    return (
-        long.entity_type == short.entity_type
-        and short.text.isupper()
-        and short.text[0] == long.text[0].upper()
-        and len(long.text) > 2 * len(short.text)
-        and not long.text.endswith("s")
-    )
+def _vouched_for(long: Mention, short: Mention | None, short_form: str) -> bool:
+    if short_form[0] != long.text[0].upper() or len(long.text) <= 2 * len(short_form):
+        return False
+    letters = iter(long.text.lower())
+    if len(short_form) > 3 and all(letter in letters for letter in short_form.lower()[:3]):
+        return True  # "type 2 diabetes (T2DM)" and "carbon tetrachloride (CCl4)" begin well enough.
+    agree = short is not None and short.entity_type == long.entity_type and not long.proposal
+    # A plural is a class with an example beside it: "autoimmune diseases (AIH)".
+    return agree and short_form.isupper() and not long.text.endswith("s")
 
 
 def _is_use(text: str, occurrence: Occurrence, tagged: Collection[tuple[int, int]]) -> bool:
@@ -198,21 +213,25 @@ def _occurrences(text: str, definitions: Sequence[Definition]) -> Iterator[Occur
                 break
 
 
-def _retagged(document: Document, occurrences: Sequence[Occurrence]) -> list[Mention]:
+def _retagged(document: Document, occurrences: Sequence[Occurrence]) -> Sequence[Mention]:
     """Every use of a short form gets the type of its definition, or none if that has none."""
     defined = {(start, end) for start, end, _ in occurrences}
-    kept = [m for m in document.mentions if (m.start, m.end) not in defined]
-    tagged = {(m.start, m.end, m.entity_type): m for m in document.mentions}
-    covered = {place for m in kept for place in range(m.start, m.end)}
+    kept = [m for m in document.mentions if m.overridden or (m.start, m.end) not in defined]
+    tagged = {
+        (m.start, m.end, m.entity_type): m
+        for m in document.mentions
+        if not (m.proposal or m.overridden)
+    }
+    covered = {place for m in kept if not m.proposal for place in range(m.start, m.end)}
     for start, end, definition in occurrences:
         if not (model := definition.model):
             continue
         if own := tagged.get((start, end, model.entity_type)):
             kept.append(own)
         elif covered.isdisjoint(range(start, end)) and not _NAME_GOES_ON.match(document.text, end):
-            text = document.text[start:end]
-            kept.append(Mention(start, end, text, model.entity_type, model.ner_score))
-    return sorted(kept, key=lambda m: (m.start, m.end, m.entity_type))
+            use = Mention(start, end, document.text[start:end], model.entity_type, model.ner_score)
+            kept.append(replace(use, proposal=model.proposal))
+    return in_order(kept)
 
 
 def _same_type(model: Mention | None, mention: Mention) -> bool:

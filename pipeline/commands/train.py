@@ -9,6 +9,7 @@ from typing import Any
 from ontobeam.pipeline.commands import flags
 
 _BASE = "sentence-transformers/all-MiniLM-L6-v2"
+_BASE_HELP = "compact for its biomedical base, or a BERT's hub id or folder (default: %(default)s)"
 _RESUMING = "After an interruption, the same command goes on from the last checkpoint."
 
 
@@ -74,6 +75,18 @@ def add_to(commands: Any) -> None:
     _add_synonyms(reranker, pairs=1500)
     _add_layers(reranker)
     reranker.add_argument(
+        "--in-context",
+        action="store_true",
+        help="learn to read the words around a mention, from the corpora; else two bare names",
+    )
+    reranker.add_argument(
+        "--unlabelled",
+        action="append",
+        default=[],
+        metavar="INPUT",
+        help="with --in-context, documents whose defined short forms teach it too; repeatable",
+    )
+    reranker.add_argument(
         "--profile",
         default="compact",
         metavar="NAME|FILE",
@@ -97,6 +110,18 @@ def add_to(commands: Any) -> None:
         "corpora", nargs="+", metavar="CORPUS", help="a PubTator or BioC file with ids, or CRAFT"
     )
     context.add_argument("--output", required=True, type=Path, metavar="FILE.toml")
+    context.add_argument(
+        "--names-only",
+        action="store_true",
+        help="learn only the mentions as names, and which of the vocabulary's names go unmarked",
+    )
+    context.add_argument(
+        "--short-forms",
+        action="append",
+        default=[],
+        metavar="INPUT",
+        help="documents from which to learn what short forms usually stand for; repeatable",
+    )
     flags.add_vocab(context)
     flags.add_profile(context)
     context.set_defaults(run=run, model="context")
@@ -121,7 +146,7 @@ def _add_model(
     parser = models.add_parser(name, help=what, description=f"Trains {what}. {_RESUMING}")
     add = parser.add_argument
     add("--output", required=True, type=Path, metavar="DIR", help="a folder for the model")
-    add("--base", default=_BASE, help="a BERT-style hub id or folder (default: %(default)s)")
+    add("--base", default=_BASE, help=_BASE_HELP)
     add("--epochs", type=_at_least(1), default=epochs, help="default: %(default)s")
     add("--learning-rate", type=_at_least(0.0), default=learning_rate, help="default: %(default)s")
     add("--batch-tokens", type=_at_least(1), default=1300, help="default: %(default)s")

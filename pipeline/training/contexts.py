@@ -16,10 +16,12 @@ from ontobeam.ontology.lexicon import Lexicon
 from ontobeam.pipeline.commands.flags import run_options
 from ontobeam.pipeline.corpora import find_corpora
 from ontobeam.pipeline.errors import UsageError
-from ontobeam.pipeline.gold import GoldMention, gold_mentions, read_corpora
+from ontobeam.pipeline.gold import GoldMention, gold_mentions, read_corpora, read_documents
 from ontobeam.pipeline.known import known_names
 from ontobeam.pipeline.options import check_options
 from ontobeam.pipeline.plan import Plan, make_plan
+from ontobeam.pipeline.training.long_forms import usual_long_forms
+from ontobeam.pipeline.training.taught_names import taught_names
 from ontobeam.transforms.documents import Document
 from ontobeam.transforms.entity_types import type_of_label
 from ontobeam.transforms.match import terms
@@ -44,8 +46,14 @@ def train_context(args: argparse.Namespace) -> None:
     for kind, index in plan.indexes.items():
         lexicon = open_lexicon(index)
         resolver = IdResolver(lexicon.alt_ids())
-        golds = list(gold_mentions(corpus, kind, resolver))
-        if names := known_names([*golds, *_whole_words(corpus, kind, resolver)], fold):
+        golds = [] if args.names_only else list(gold_mentions(corpus, kind, resolver))
+        if args.names_only:
+            if own := taught_names(corpus, kind, lexicon, resolver):
+                learnt[kind] = own
+                print(
+                    f"{kind}: learnt {len(own.names):,} names, {len(own.passed_over):,} unmarked."
+                )
+        elif names := known_names([*golds, *_whole_words(corpus, kind, resolver)], fold):
             weights = _regression(golds, kind, plan)
             learnt[kind] = Context(
                 weights,
@@ -58,7 +66,11 @@ def train_context(args: argparse.Namespace) -> None:
     if not learnt:
         raise UsageError("no mention in the corpora has an id that the vocabularies know")
     file.parent.mkdir(parents=True, exist_ok=True)
-    save_contexts(load_contexts(options.profile.context) | learnt, file)
+    contexts = load_contexts(options.profile.context)
+    plain = (each for path in find_corpora(args.short_forms) for each in read_documents(path))
+    kept = (context.short_forms for context in contexts.values())
+    usual = usual_long_forms(plain) if args.short_forms else next(kept, {})
+    save_contexts({k: replace(c, short_forms=usual) for k, c in (contexts | learnt).items()}, file)
     save_profile(replace(options.profile, context=str(file)), args.output)
     print(f"Use it with --profile {args.output}. `train calibrate` weighs the regression.")
 
@@ -78,7 +90,7 @@ def _prefixes(corpus: Sequence[Document], entity_type: str) -> dict[str, int]:
     lengths: dict[str, Counter[int]] = defaultdict(Counter)
     for document in corpus:
         for span in document.annotations:
-            if type_of_label(span.label) == entity_type and not span.fragments:
+            if type_of_label(span.label, [entity_type]) == entity_type and not span.fragments:
                 prefix = _prefix(document.text, span.start)
                 lengths[(prefix + document.text[span.start : span.end]).lower()][len(prefix)] += 1
     usual = {word: own.most_common(1)[0][0] for word, own in lengths.items()}
@@ -134,7 +146,9 @@ def _marked_shares(
     by_form = {name_form(name): owner for name, owner in owners.items()}
     found, marked = Counter[str](), Counter[str]()
     for document in corpus:
-        own = [a for a in document.annotations if type_of_label(a.label) == entity_type]
+        own = [
+            a for a in document.annotations if type_of_label(a.label, [entity_type]) == entity_type
+        ]
         for start, end in matcher.find(document.text, document.title_length) if own else ():
             if owner := by_form.get(name_form(fold(document.text[start:end]))):
                 found[owner] += 1

@@ -24,12 +24,12 @@ def labelled_texts(
     for file in files:
         documents = read_corpus(file)
         annotations = [annotation for document in documents for annotation in document.annotations]
-        labels = Counter(type_of_label(annotation.label) for annotation in annotations)
+        labels = Counter(type_of_label(annotation.label, wanted) for annotation in annotations)
         own = tuple(entity_type for entity_type in wanted if entity_type in labels)
         if not own:
             raise UsageError(f"{file} labels only {', '.join(labels)}: name some with --types")
         _log.info("%s: %d documents; %s", file, len(documents), _describe(labels, own))
-        gapped = {type_of_label(each.label) for each in annotations if each.fragments}
+        gapped = {type_of_label(each.label, wanted) for each in annotations if each.fragments}
         heads = own + tuple(entity_type + GAP for entity_type in own if entity_type in gapped)
         for document in documents:
             kinds = own + tuple(kind + UNSURE for kind in own)
@@ -43,7 +43,9 @@ def labelled_texts(
 
 def _spans(document: Document, entity_type: str, gapped: bool) -> Iterator[Span]:
     """With discontinuous mentions, a span covers all that overlap, and its gaps are in none."""
-    own = sorted(a for a in document.annotations if type_of_label(a.label) == entity_type)
+    own = sorted(
+        a for a in document.annotations if type_of_label(a.label, [entity_type]) == entity_type
+    )
     groups: list[list[tuple[int, int]]] = []
     for annotation in own:
         if not (gapped and groups and annotation.start < max(end for _, end in groups[-1])):

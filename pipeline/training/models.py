@@ -12,13 +12,14 @@ from ontobeam.models.checkpoints import fetch_checkpoint
 from ontobeam.models.encoder import Encoder
 from ontobeam.models.folding import fold
 from ontobeam.models.loading import choose_device
-from ontobeam.models.profile import Checkpoint, load_profile
+from ontobeam.models.profile import COMPACT_BASE, Checkpoint, load_profile
 from ontobeam.models.training.encoder import train_encoder
 from ontobeam.models.training.loop import Recipe
 from ontobeam.models.training.pretraining import pretrain
 from ontobeam.models.training.reranker import Search, train_reranker
 from ontobeam.models.training.synonyms import Synonyms
 from ontobeam.models.training.tagger import LabelledText, train_tagger
+from ontobeam.models.training.verifier import train_verifier
 from ontobeam.ontology.cache import cache_dir
 from ontobeam.ontology.concepts import Scope
 from ontobeam.ontology.ids import IdResolver
@@ -27,11 +28,13 @@ from ontobeam.ontology.sources import SourceSpec, fetch_source, parse_vocab_flag
 from ontobeam.pipeline.commands.flags import run_options
 from ontobeam.pipeline.corpora import find_corpora
 from ontobeam.pipeline.errors import UsageError
-from ontobeam.pipeline.gold import gold_mentions, read_corpora, read_documents
+from ontobeam.pipeline.gold import gold_mentions, read_corpora, read_corpus, read_documents
 from ontobeam.pipeline.indexes import prepare_indexes
 from ontobeam.pipeline.options import check_options, type_names
+from ontobeam.pipeline.plan import make_plan
 from ontobeam.pipeline.training.labelling import labelled_texts
 from ontobeam.pipeline.training.names_in_use import names_in_use
+from ontobeam.pipeline.training.questions import answered_questions
 from ontobeam.pipeline.training.weak_labels import weakly_labelled
 from ontobeam.transforms.documents import Document
 from ontobeam.transforms.recognize import Recognizer
@@ -46,10 +49,15 @@ def train(args: argparse.Namespace) -> None:
         raise UsageError(f"{args.output} is not empty: choose another --output")
     if args.model == "tagger" and (args.teacher or args.label_vocab) and not args.unlabelled:
         raise UsageError("--teacher and --label-vocab need --unlabelled")
+    if args.model == "reranker" and args.unlabelled and not args.in_context:
+        raise UsageError("--unlabelled needs --in-context")
     files = find_corpora(args.corpora)
-    local = Path(args.base).is_dir() or args.base.startswith((".", "/"))
+    base = args.base
+    if base == "compact" and not Path(base).is_dir():
+        base = str(fetch_checkpoint(Checkpoint(str(COMPACT_BASE)), cache_dir()))
+    local = Path(base).is_dir() or base.startswith((".", "/"))
     recipe = Recipe(
-        base=str(Path(args.base).resolve()) if local else args.base,
+        base=str(Path(base).resolve()) if local else base,
         epochs=args.epochs,
         learning_rate=args.learning_rate,
         batch_tokens=args.batch_tokens,
@@ -77,6 +85,11 @@ def train(args: argparse.Namespace) -> None:
         usage = [d.text for file in find_corpora(args.names_from) for d in read_documents(file)]
         in_use = names_in_use(names, usage, [each.text for each in texts]) if usage else None
         train_tagger(texts, recipe, args.output, names, weak, once=once, in_use=in_use)
+    elif args.model == "reranker" and args.in_context:
+        plan = make_plan(check_options(**run_options(args), given_spans=True))
+        plain = (each for file in find_corpora(args.unlabelled) for each in read_documents(file))
+        questions = answered_questions(plan, map(read_corpus, files), plain)
+        train_verifier(questions, recipe, args.output)
     else:
         corpus, specs = read_corpora(files), parse_vocab_flags(args.vocab, args.vocab_encoding)
         vocabularies = [synonyms_of(spec, corpus) for spec in specs]

@@ -4,18 +4,21 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from heapq import nlargest
-from math import exp, sqrt
+from math import exp, log, sqrt
 from operator import itemgetter
 
-from ontobeam.models.calibration import FullEvidence
+from ontobeam.models.calibration import FullEvidence, Standing
 from ontobeam.models.folding import fold
 from ontobeam.models.wording import compare
+from ontobeam.transforms.linking.proposals import cut_short, same_case
 from ontobeam.transforms.mentions import Candidate, Mention
+from ontobeam.transforms.text.names import has_capitals
 
 _SHORT_FORM_LENGTH = 4
 _TEMPERATURE = 0.03
 _FAR = 0.6  # A cosine that says nothing for a concept.
 _LEAST_SUPPORT = 0.05
+_SUREST = 0.005
 
 
 def is_short_form(query: str, folded: str) -> bool:
@@ -23,7 +26,11 @@ def is_short_form(query: str, folded: str) -> bool:
 
 
 def evidence_for(
-    query: str, candidates: Sequence[Candidate], folded: str = "", doubt: float = 0.0
+    query: str,
+    candidates: Sequence[Candidate],
+    folded: str = "",
+    doubt: float = 0.0,
+    standing: Standing | None = None,
 ) -> list[FullEvidence]:
     folded = folded or fold(query)
     short = is_short_form(query, folded)
@@ -43,11 +50,45 @@ def evidence_for(
             c.other_species,
             c.context,
             *wording[1:],
-            doubt,
+            *(standing or Standing(doubt)),
+            c.read,
+            _log_odds(c.relevance) if c.read else 0.0,
+            c.inner,
+            c.usage,
+            c.unusual,
+            bool(c.spellings) and _is_miscased(query, c.spellings),
+            c.misspelt,
         )
         for c in candidates
         for wording in [compare(folded, c.name)]
         for preferred in [wording.same and c.preferred and (c.known or not claimed)]
+    ]
+
+
+def _log_odds(probability: float) -> float:
+    bounded = min(max(probability, _SUREST), 1 - _SUREST)
+    return log(bounded / (1 - bounded))
+
+
+def _is_miscased(query: str, spellings: Sequence[str]) -> bool:
+    """Not a plain word that opens a sentence."""
+    return any(map(has_capitals, [query, *spellings])) and not same_case(query, spellings)
+
+
+def standings(mentions: Sequence[Mention]) -> list[Standing]:
+    unsure, covered = doubts(m for m in mentions if not m.proposal), cut_short(mentions)
+    return [
+        Standing(
+            proposed=True,
+            extends=m.proposal == "extends",
+            retypes=m.proposal == "retypes",
+            echoed=(m.entity_type, m.folded) in unsure,
+        )
+        if m.proposal
+        else Standing(
+            unsure[m.entity_type, m.folded], m.ner_score is not None, (m.start, m.end) in covered
+        )
+        for m in mentions
     ]
 
 
@@ -63,7 +104,8 @@ def doubts(mentions: Iterable[Mention]) -> dict[tuple[str, str], float]:
 
 def with_support(mentions: Sequence[Mention]) -> list[Mention]:
     """Tells each candidate how surely the document's other queries mean its concept."""
-    distinct = {(m.entity_type, m.folded): m.candidates for m in mentions[::-1] if m.candidates}
+    sure = [m for m in mentions if m.candidates and not m.proposal]
+    distinct = {(m.entity_type, m.folded): m.candidates for m in sure[::-1]}
     votes: dict[tuple[str, str], dict[str, float]] = defaultdict(dict)
     for (kind, query), candidates in distinct.items():
         odds = [exp((each.similarity - 1) / _TEMPERATURE) for each in candidates]

@@ -7,40 +7,37 @@ from functools import lru_cache
 from ontobeam.models.folding import fold
 from ontobeam.ontology.lexicon import Lexicon
 from ontobeam.transforms.documents import Document
-from ontobeam.transforms.entity_types import describe
+from ontobeam.transforms.entity_types import BUILT_IN_TYPES, describe
 from ontobeam.transforms.mentions import Mention, Proposal
 from ontobeam.transforms.text.names import has_capitals, is_general, name_form
 from ontobeam.transforms.text.phrases import Phrase, PhraseFinder
 
+# A span is of one of these. A process or a user's type may overlap them: "insulin secretion".
+_RIVAL_TYPES = frozenset(BUILT_IN_TYPES) - {"process"}
 _SHORT = 4  # Letters and digits.
 _SHORTEST_WORD = 7  # Of a type whose names are symbols: "insulin", but not "impact".
 
 
 class Proposer:
     def __init__(
-        self,
-        lexicons: Mapping[str, Lexicon],
-        passed_over: Mapping[str, Collection[str]],
-        apart: Collection[str] = (),
+        self, lexicons: Mapping[str, Lexicon], passed_over: Mapping[str, Collection[str]]
     ) -> None:
-        """Corpora leave the `passed_over` names unmarked. Types that are `apart` overlap freely."""
+        """The `passed_over` names are those that corpora leave unmarked."""
         self._lexicons = lexicons
         self._finder = PhraseFinder({kind: each.folded for kind, each in lexicons.items()})
         self._passed_over = {kind: set(map(name_form, own)) for kind, own in passed_over.items()}
-        self._apart = apart
         self._may_be = lru_cache(maxsize=100_000)(self._may_be_mention)
 
     def __call__(self, document: Document) -> Iterator[Mention]:
         """A name where the tagger found nothing, only parts of it, or another type."""
-        text, owners = document.text, _owners(document.mentions, self._apart)
-        for phrase, kinds in self._longest(document):
-            start, end, names = phrase
-            met = {each for place in range(start, end) for each in owners.get(place, ())}
+        text, owners = document.text, _owners(document.mentions)
+        for (start, end, names), kinds in self._longest(document) if self._lexicons else ():
+            met = [m for m in _met(start, end, owners) if m.entity_type in {*_RIVAL_TYPES, *kinds}]
             if any(m.start < start or end < m.end or m.overridden for m in met):
                 continue
             whole = {m.entity_type for m in met if (m.start, m.end) == (start, end)}
             # Only letter case tells the formula CCl4 from the gene CCL4.
-            if whole & set(kinds if _is_short(names[0][1]) else dict(names)):
+            if whole.intersection(kinds if _is_short(names[0][1]) else dict(names)):
                 continue
             for kind in kinds:
                 others = {m.entity_type for m in met} - {kind}
@@ -62,19 +59,17 @@ class Proposer:
         letters = name.replace(" ", "")
         if name_form(name) in self._passed_over.get(kind, ()) or letters.isdigit():
             return False
-        capitals = has_capitals(written)
         if len(letters) < 2 + letters.isalpha() or (is_general(name) and not written.isupper()):
             return False
-        is_symbol = describe(kind).symbols and len(letters) < _SHORTEST_WORD
-        if " " in written.strip() and not (is_symbol or _is_short(name)):
-            return not all(is_general(word) for word in name.split() if describe(kind).symbols) or (
-                not describe(kind).symbols
-            )
+        symbols, capitals = describe(kind).symbols, has_capitals(written)
+        is_symbol = symbols and len(letters) < _SHORTEST_WORD
+        if " " in written and not (is_symbol or _is_short(name)):
+            return not (symbols and all(map(is_general, name.split())))  # "binding protein"
         lexicon = self._lexicons[kind]
-        spelt = [
-            s for m in lexicon.look_up(name)[:5] for s in spellings(lexicon, m.concept_id, name)
-        ]
-        if is_symbol or all(map(has_capitals, spelt)) or (_is_short(name) and capitals):
+        owners = (match.concept_id for match in lexicon.look_up(name)[:5])
+        spelt = [each for owner in owners for each in spellings(lexicon, owner, name)]
+        is_acronym = spelt and all(map(has_capitals, spelt)) and len(letters) < _SHORTEST_WORD
+        if is_symbol or is_acronym or (_is_short(name) and (capitals or not written.isalpha())):
             return capitals and same_case(written, spelt)
         return True
 
@@ -96,51 +91,45 @@ def same_case(written: str, spelt: Iterable[str]) -> bool:
     return any(letters == [*filter(str.isalnum, each)] for each in spelt)
 
 
-def _owners(mentions: Iterable[Mention], apart: Collection[str]) -> dict[int, list[Mention]]:
+def _owners(mentions: Iterable[Mention]) -> dict[int, list[Mention]]:
     owners = defaultdict(list)
     for mention in mentions:
-        if mention.entity_type not in apart:
-            for place in range(mention.start, mention.end):
-                owners[place].append(mention)
+        for place in range(mention.start, mention.end):
+            owners[place].append(mention)
     return owners
+
+
+def _met(start: int, end: int, owners: Mapping[int, Sequence[Mention]]) -> Iterable[Mention]:
+    return {id(m): m for place in range(start, end) for m in owners.get(place, ())}.values()
 
 
 def cut_short(mentions: Sequence[Mention]) -> set[tuple[int, int]]:
     """The tagged spans that a longer name of the same type covers."""
     longer = [m for m in mentions if m.proposal == "extends"]
     covered = {(place, m.entity_type) for m in longer for place in range(m.start, m.end)}
-    return {(m.start, m.end) for m in mentions if (m.start, m.entity_type) in covered} - {
-        (m.start, m.end) for m in longer
-    }
+    inside = {(m.start, m.end) for m in mentions if (m.start, m.entity_type) in covered}
+    return inside - {(m.start, m.end) for m in longer}
 
 
 def settle(mentions: Sequence[Mention], least: float) -> tuple[Mention, ...]:
-    """Keeps each proposal that outscores its rivals, in their place, or `least` if it has none.
-
-    A process may overlap other types: "insulin secretion".
-    """
+    """Keeps each proposal that outscores its rivals, in their place, or `least` if it has none."""
     proposals = sorted((m for m in mentions if m.proposal), key=lambda m: -(m.score or 0))
     if not proposals:
         return tuple(mentions)
-    kept = {id(m) for m in mentions if not m.proposal}
-    owners = defaultdict(list)
-    for mention in mentions:
-        for place in range(mention.start, mention.end):
-            owners[place].append(mention)
+    kept, owners = {id(m) for m in mentions if not m.proposal}, _owners(mentions)
     for new in proposals:
-        met = {id(m): m for place in range(new.start, new.end) for m in owners[place]}
-        rivals = [m for key, m in met.items() if key in kept and _are_rivals(m, new)]
+        rivals = [m for m in _met(new.start, new.end, owners) if id(m) in kept and _vie(m, new)]
         if any(m.proposal or m.start < new.start or new.end < m.end for m in rivals):
             continue
-        scores = [m.score or 0 for m in rivals if m.entity_type == new.entity_type]
+        own = [m.score or 0 for m in rivals if m.entity_type == new.entity_type]
         others = [max(least, m.score or 0) for m in rivals if m.entity_type != new.entity_type]
-        if (new.score or 0) > max([*scores, *others], default=least):
+        if (new.score or 0) > max([*own, *others], default=least):
             kept -= set(map(id, rivals))
             kept.add(id(new))
     return tuple(m for m in mentions if id(m) in kept)
 
 
-def _are_rivals(one: Mention, other: Mention) -> bool:
-    if one.entity_type == other.entity_type:
-        return not (one.proposal and (one.start, one.end) == (other.start, other.end))  # Parts.
-    return describe(one.entity_type).exclusive and describe(other.entity_type).exclusive
+def _vie(one: Mention, other: Mention) -> bool:
+    if one.entity_type == other.entity_type:  # But not the parts of one composite.
+        return not (one.proposal and (one.start, one.end) == (other.start, other.end))
+    return _RIVAL_TYPES.issuperset((one.entity_type, other.entity_type))

@@ -1,20 +1,20 @@
 """Chooses how to read a mention: whole, by its short form, or as a composite's parts."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from statistics import fmean
 
 from ontobeam.transforms.documents import Document
+from ontobeam.transforms.entity_types import describe
 from ontobeam.transforms.linking.search import Candidates, Catalogue
 from ontobeam.transforms.mentions import Candidate, Mention
+from ontobeam.transforms.text.composites import SEPARATOR
 
 # Shorter strings are nearer to some name, so the parts must beat the whole by this much.
 _SPLIT_MARGIN = 0.02
 # "skin" is near "skin disease", but in "skin and lung fibrosis" it wants the shared word.
 _BARE_WORD_PENALTY = 0.2
 _NEARLY_A_NAME = 0.95
-_IN_SERIES = re.compile(r", |,? (?:and|or) ")
 _LONGEST_TAIL = 3
 _AGREEMENT = 0.6  # The least cosine between a long form and its short form's concept.
 
@@ -31,9 +31,11 @@ def with_shared_tails(
     mentions = list(document.mentions)
     following: dict[str, Mention] = {}
     for place, mention in reversed(list(enumerate(mentions))):
+        if mention.proposal:
+            continue
         kind, after = mention.entity_type, following.get(mention.entity_type)
         bare = mention.ner_score is not None and " " not in mention.query
-        if bare and after and _IN_SERIES.fullmatch(document.text, mention.end, after.start):
+        if bare and after and SEPARATOR.fullmatch(document.text, mention.end, after.start):
             words = after.query.split()[1:][-_LONGEST_TAIL:]
             longer = (" ".join([mention.query, *words[first:]]) for first in range(len(words)))
             named = (query for query in (mention.query, *longer) if is_name(kind, query))
@@ -87,7 +89,7 @@ def _by_short_form(
     shortest symbols stand for too much else: CAT is catalase, and a reporter enzyme.
     """
     near = {each.concept_id: each.similarity for each in of_long_form}
-    is_symbol = entity_type == "gene" and (len(short_form) > 3 or not short_form.isalpha())
+    is_symbol = describe(entity_type).symbols and (len(short_form) > 3 or not short_form.isalpha())
     matches: dict[str, Candidate] = {}
     for match in catalogue.look_up(short_form):
         if near.get(match.concept_id, 0) >= _AGREEMENT or (is_symbol and match.preferred):

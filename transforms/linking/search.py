@@ -11,15 +11,21 @@ import numpy as np
 from ontobeam.models.context import NEIGHBOURS, Context, Cosines
 from ontobeam.models.encoder import Encoder
 from ontobeam.models.folding import fold
+from ontobeam.models.inflection import other_numbers
 from ontobeam.ontology.index import Index
 from ontobeam.ontology.lexicon import Match
+from ontobeam.ontology.spelling import is_misspelling
 from ontobeam.transforms.linking.caching import BatchCache
+from ontobeam.transforms.linking.proposals import spellings
 from ontobeam.transforms.mentions import Candidate
+from ontobeam.transforms.text.names import is_general
 
 Candidates = tuple[Candidate, ...]
 
 _CACHED_QUERIES = 20_000
 _CACHED_TEXTS = 20_000
+_MOST_INNER_WORDS, _MOST_WORDS = 5, 12
+_SHORT_NAME = 8  # Characters, up to which letter case may tell names apart.
 _ORTHOLOGS = 60  # Further candidates to choose a species from.
 
 
@@ -34,14 +40,26 @@ class Catalogue:
         self._familiar = Counter(concept_id for own in self._known.values() for concept_id in own)
 
     def look_up(self, folded: str) -> Candidates:
-        return tuple(map(self._candidate, self.index.look_up(folded)))
+        return tuple(self._candidate(match, folded) for match in self.index.look_up(folded))
+
+    def inner_name(self, folded: str) -> str | None:
+        """The longest name inside a query, or the last of those: a modifier mostly comes first."""
+        words = folded.split()[-_MOST_WORDS:]
+        for count in range(min(len(words) - 1, _MOST_INNER_WORDS), 0, -1):
+            for first in range(len(words) - count, -1, -1):
+                phrase = " ".join(words[first : first + count])
+                if len(phrase) > 3 and not is_general(phrase):
+                    for name in filter(self.index.look_up, [phrase, *other_numbers(phrase)]):
+                        return name
+        return None
 
     def search(self, queries: Sequence[str], vectors: np.ndarray, count: int) -> list[Candidates]:
         found = self.index.search_all(queries, vectors, count + _ORTHOLOGS * self.several_species)
         if self.several_species:  # Hundreds may share a symbol, and none of them may be cut off.
             exact = map(self.index.look_up, queries)
             found = [max(each, key=len) for each in zip(found, exact, strict=True)]
-        return [tuple(map(self._candidate, matches)) for matches in found]
+        pairs = zip(queries, found, strict=True)
+        return [tuple(self._candidate(match, query) for match in own) for query, own in pairs]
 
     def known_parts(self, folded: str) -> Candidates:
         """A candidate for each concept, if this is a known mention of several."""
@@ -51,12 +69,12 @@ class Catalogue:
     def context_texts(self, concept_id: str) -> tuple[str, list[str]]:
         """The concept's definition, or nothing, and the names of its first parents."""
         lexicon = self.index.lexicon
-        concept = lexicon.concept(concept_id)
+        concept = lexicon.concept(concept_id, ("definition", "parents"))
         parents = [parent for parent in concept["parents"] if parent in lexicon][:NEIGHBOURS]
-        names = [fold(lexicon.concept(parent)["name"]) for parent in parents]
+        names = [fold(lexicon.concept(parent, ("name",))["name"]) for parent in parents]
         return fold(concept["definition"] or ""), names
 
-    def _candidate(self, match: Match) -> Candidate:
+    def _candidate(self, match: Match, query: str) -> Candidate:
         known = match.concept_id in self._known.get(match.name, ())
         names, taxon = self._outline(match.concept_id)
         return Candidate(
@@ -65,7 +83,19 @@ class Catalogue:
             familiar=log(1 + self._familiar[match.concept_id]),
             prominence=log(max(names, 1)),
             taxon=taxon,
+            misspelt=match.name != query and is_misspelling(query, match.name),
+            spellings=self._spellings(match) if match.name == query else (),
+            gloss=self._gloss(match.concept_id) if taxon and match.name == query else "",
         )
+
+    def _spellings(self, match: Match) -> tuple[str, ...]:
+        is_short = len(match.name) <= _SHORT_NAME
+        return spellings(self.index.lexicon, match.concept_id, match.name) if is_short else ()
+
+    def _gloss(self, concept_id: str) -> str:
+        """A gene's first synonym in words is its official description."""
+        synonyms = self.index.lexicon.concept(concept_id).get("synonyms") or ()
+        return next((name for name in synonyms if " " in name or name.islower()), "")
 
 
 class Searcher:
@@ -77,11 +107,14 @@ class Searcher:
         catalogues: Mapping[str, Catalogue],
         count: int,
         contexts: Mapping[str, Context],
+        inner: bool = False,
     ) -> None:
+        """With `inner`, a name that stands inside a query is a candidate too."""
+        self._inner = inner
         self._encoder = encoder
         self._catalogues = catalogues
         self._count = count
-        self._contexts = contexts
+        self._contexts = {kind: each for kind, each in contexts.items() if each.weights}
         self._vectors: BatchCache[str, np.ndarray] = BatchCache(
             lambda texts: list(encoder.encode(texts)), _CACHED_TEXTS
         )
@@ -94,10 +127,34 @@ class Searcher:
             if places := [place for place, key in enumerate(keys) if key[0] == kind]:
                 queries = [keys[place][1] for place in places]
                 own = catalogue.search(queries, vectors[places], self._count)
+                if self._inner:
+                    own = self._with_inner(catalogue, queries, vectors[places], own)
                 if kind in self._contexts:
                     own = list(map(partial(self._in_context, kind), vectors[places], own))
                 found.update(zip(places, own, strict=True))
         return [found[place] for place in range(len(keys))]
+
+    def _with_inner(
+        self,
+        catalogue: Catalogue,
+        queries: Sequence[str],
+        vectors: np.ndarray,
+        found: Sequence[Candidates],
+    ) -> list[Candidates]:
+        names = [
+            None if own and own[0].name == query else catalogue.inner_name(query)
+            for query, own in zip(queries, found, strict=True)
+        ]
+        encoded = self._vectors.get(filter(None, names))
+        results = []
+        for name, vector, own in zip(names, vectors, found, strict=True):
+            by_id = {each.concept_id: each for each in own}
+            if name:
+                inner = catalogue.look_up(name)[0]
+                inner = replace(inner, similarity=float(encoded[name] @ vector), spellings=())
+                by_id[inner.concept_id] = replace(by_id.get(inner.concept_id, inner), inner=True)
+            results.append(tuple(by_id.values()))
+        return results
 
     def _in_context(
         self, entity_type: str, query: np.ndarray, candidates: Sequence[Candidate]

@@ -22,6 +22,9 @@ _WORDS = {
     4896: r"fission yeast|S(?:chizosaccharomyces|\.) pombe",
     559292: r"(?:budding )?yeast(?! two)|S(?:accharomyces|\.) cerevisiae",
     3702: r"Arabidopsis|A\. thaliana",
+    4530: r"rice|Oryza sativa",
+    4577: r"maize|Zea mays",
+    4565: r"wheat(?! germ)|Triticum aestivum",
     8355: r"Xenopus|X\. laevis",
     9031: r"chick(?:en)?s?",
     9913: r"bovine|cattle|cows?",
@@ -35,6 +38,8 @@ _SPECIES = regex.compile(
     rf"\b(?:{'|'.join(f'(?P<t{taxon}>{words})' for taxon, words in _WORDS.items())})\b",
     regex.IGNORECASE,
 )
+_DISTANT = {f"NCBITaxon:{taxon}" for taxon in (7227, 6239, 4896, 559292, 3702, 4530, 4577, 4565)}
+_VERTEBRATES = {f"NCBITaxon:{taxon}" for taxon in _WORDS if taxon != 511145} - _DISTANT
 _CLAUSE_END = regex.compile(r"[.;!?]\s")
 _MODIFIER = 25  # Characters. "mouse tumour suppressor p53"
 _REACH = 300
@@ -55,7 +60,7 @@ class DocumentSpecies:
             for m in _SPECIES.finditer(text)
         }
         for mention in mentions:
-            if mention.entity_type == "species" and mention.candidates:
+            if mention.entity_type == "species" and mention.candidates and not mention.proposal:
                 first = mention.candidates[0]
                 if first.name == mention.folded:
                     named.setdefault(
@@ -87,6 +92,16 @@ class DocumentSpecies:
         own = [each for each in mention.candidates if each.taxon in (taxon, None)]
         other = [each for each in mention.candidates if each.taxon not in (taxon, None)]
         return (*own[:count], *(replace(each, other_species=sureness) for each in other[:1]))
+
+    def is_distant(self, mention: Mention, taxon: str) -> bool:
+        """Whether a vertebrate's gene is offered for what is said to be a yeast's or a plant's.
+
+        A mouse's gene may well be linked to its human ortholog, if only those are given.
+        """
+        close, far = self._around(mention) if taxon in _VERTEBRATES else ([], [])
+        if close:
+            return close[0] in _DISTANT
+        return bool(far) and _DISTANT.issuperset(self._commonest)
 
     def _around(self, mention: Mention) -> tuple[list[str], list[str]]:
         """The species that modifies the mention, and the others of its sentence, nearest first."""

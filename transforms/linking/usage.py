@@ -35,8 +35,8 @@ def with_usage(
         for each in found:
             if each.similarity >= max(_NEAR, found[0].similarity - 0.01):
                 usage[each.concept_id] += share
-                as_name = {"name": folded, "preferred": False, "known": False, "spellings": ()}
-                joining.setdefault(each.concept_id, replace(each, **as_name))  # type: ignore[arg-type]
+                alias = replace(each, name=folded, preferred=False, known=False, spellings=())
+                joining.setdefault(each.concept_id, alias)
     named = [each for each in candidates if each.name == folded]
     merged: dict[str, Candidate] = {}
     for each in [*named, *(c for c in joining.values() if usage[c.concept_id] >= _LEAST_SHARE)]:
@@ -44,8 +44,7 @@ def with_usage(
     ordered = sorted(merged.values(), key=lambda each: (not each.known, -usage[each.concept_id]))
     total = sum(long_forms.values())
     return tuple(
-        replace(
-            c, usage=round(usage[c.concept_id], 2), unusual=round(total - usage[c.concept_id], 2)
-        )
-        for c in [*ordered, *(c for c in candidates if c.concept_id not in merged)]
+        replace(each, usage=round(share, 2), unusual=round(total - share, 2))
+        for each in [*ordered, *(c for c in candidates if c.concept_id not in merged)]
+        for share in [usage[each.concept_id]]
     )

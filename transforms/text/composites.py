@@ -8,8 +8,11 @@ from itertools import product
 
 import regex
 
-_SEPARATOR = regex.compile(r",?\s+(?:and\s*/\s*or|and|or|&)\s+|,\s+|\s*/\s*", regex.IGNORECASE)
-_CONJUNCTION = regex.compile(r"\s(?:and|or|&)\s|/", regex.IGNORECASE)
+CONJUNCTIONS = ("and", "or", "&")
+
+_AND = rf"(?:and\s*/\s*or|{'|'.join(CONJUNCTIONS)})"
+SEPARATOR = regex.compile(rf",?\s+{_AND}\s+|,\s+|\s*/\s*", regex.IGNORECASE)  # In a series.
+_CONJUNCTION = regex.compile(rf"\s{_AND}\s|/", regex.IGNORECASE)
 _TOKEN = regex.compile(r"\p{Greek}|[^\P{L}\p{Greek}]+|\p{N}+")
 _DESIGNATOR = regex.compile(r"\p{N}+\p{L}?|\p{L}\p{N}*|[IVX]+|(?i:alpha|beta|gamma|delta)")
 _BOUND_PREFIX = regex.compile(r"(?i)hyper|hypo|intra|extra|micro|macro|homo|hetero|pre|post")
@@ -17,10 +20,10 @@ _BOUND_PREFIX = regex.compile(r"(?i)hyper|hypo|intra|extra|micro|macro|homo|hete
 _LAST_NUMBER = regex.compile(r"\p{L}[\p{Pd} ]?\d{1,2}$")
 _LAST_LETTER = regex.compile(r"\p{L}[\p{Pd} ][A-H]$")
 _MORE_NUMBERS = regex.compile(
-    r"(?:(?:/\p{Pd}?\d{1,2})+|(?:, \p{Pd}\d{1,2})*,? (?:and|or) \p{Pd}\d{1,2})(?![\w%]|[.,]\d)"
+    r"(?:(?:/\p{Pd}?\d{1,2})+|(?:, \p{Pd}\d{1,2})*,? " + _AND + r" \p{Pd}\d{1,2})(?![\w%]|[.,]\d)"
 )
 _MORE_LETTERS = regex.compile(
-    r"(?:(?:/[A-H])+|(?:, [A-H])*,? (?:and|or) [A-H])"
+    rf"(?:(?:/[A-H])+|(?:, [A-H])*,? {_AND} [A-H])"
     r"(?!\w|\p{Pd}|\. [a-z]| (?i:cell|lymphocyte|protein|reactive))"  # "vitamin D and B cells"
 )
 _MAX_PARTS = 8
@@ -75,6 +78,6 @@ def series_end(text: str, start: int, end: int) -> int:
 def _items(query: str) -> list[str]:
     if len(query) > _MAX_LENGTH or not _CONJUNCTION.search(query):
         return []
-    items = [item.strip("-‐‑– ") for item in _SEPARATOR.split(query)]
+    items = [item.strip("-‐‑– ") for item in SEPARATOR.split(query)]
     usable = 2 <= len(items) <= _MAX_PARTS and all(_TOKEN.search(item) for item in items)
     return items if usable else []

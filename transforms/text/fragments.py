@@ -6,14 +6,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-import regex
-
 from ontobeam.models.words import split_words
+from ontobeam.transforms.entity_types import describe
 from ontobeam.transforms.mentions import Mention
+from ontobeam.transforms.text.composites import SEPARATOR
 
 Pieces = tuple[tuple[int, int], ...]
-
-_CONJUNCTION = regex.compile(r"\s*(?:,|,?\s*(?:and/or|and|or|&)|/)\s*", regex.IGNORECASE)
 
 
 def fuse(pieces: Iterable[tuple[int, int]], text: str) -> Pieces:
@@ -35,12 +33,16 @@ def without_gaps(start: int, end: int, gaps: Sequence[tuple[int, int]], text: st
     inside = [
         gap
         for gap in gaps[bisect_left(gaps, (start,)) : bisect_left(gaps, (end,))]
-        if start < gap[0] and gap[1] < end and not _CONJUNCTION.fullmatch(text, *gap)
+        if start < gap[0] and gap[1] < end and not _is_separator(text[slice(*gap)].strip())
     ]
     edges = [start, *(edge for gap in inside for edge in gap), end]
     words = [w for a, b in list(pairwise(edges))[::2] for w in split_words(text, a, b)]
     pieces = fuse(((word.start, word.end) for word in words), text)
     return pieces if len(pieces) > 1 else None
+
+
+def _is_separator(gap: str) -> bool:
+    return bool(SEPARATOR.fullmatch(f"{gap} " if gap.startswith(",") else f" {gap} "))
 
 
 def spoken(mention: Mention) -> str:
@@ -50,12 +52,12 @@ def spoken(mention: Mention) -> str:
 
 
 def narrow_to_parts(parts: Sequence[Mention], text: str) -> Sequence[Mention]:
-    """Gives each part of a tagged process its own words, as CRAFT does.
+    """Gives each part of a tagged process or cell type its own words, as CRAFT does.
 
     "cell growth and differentiation" becomes "cell growth" and "cell ... differentiation". The
     other types' corpora mark a composite whole, and a given span is not ours to change.
     """
-    if len(parts) < 2 or parts[0].entity_type != "process" or parts[0].ner_score is None:
+    if len(parts) < 2 or not describe(parts[0].entity_type).own_words or parts[0].ner_score is None:
         return parts
     numbers: Counter[tuple[int, int]] = Counter()
     narrowed = []

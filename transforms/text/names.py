@@ -2,14 +2,16 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
+from importlib.resources import files
 from itertools import accumulate
 
 import regex
 from ahocorasick_rs import AhoCorasick, MatchKind
 
 from ontobeam.models.folding import fold
-from ontobeam.models.inflection import stems
+from ontobeam.models.inflection import stem, stems
+from ontobeam.transforms.text.composites import CONJUNCTIONS
 from ontobeam.transforms.text.fragments import Pieces
 
 # A word with its possessive, or what no name runs across. The comma of "2,4-D" is neither, and nor
@@ -20,7 +22,7 @@ _TOKEN = regex.compile(
 )
 _GLOSS = regex.compile(r"(?<=^[^(]{4,}) \([\p{L} ]{5,}\)$")
 _BARRIER = "|"
-_CONJUNCTIONS = ("<and>", "<or>")
+_CONJUNCTIONS = {f"<{word}>" for word in CONJUNCTIONS}
 _LINKING_WORDS = (
     "and are as at but by during for from has have in is of on or that to was were with"
 )
@@ -112,6 +114,17 @@ def name_form(folded: str) -> str:
 @lru_cache(maxsize=200_000)
 def _token_form(token: str) -> str:
     return name_form(folded) if (folded := fold(token)) else _BARRIER
+
+
+def is_general(folded: str) -> bool:
+    """Whether it is a word too general to take for a mention, though a vocabulary has it."""
+    return stem(folded) in _general_words()
+
+
+@cache
+def _general_words() -> frozenset[str]:
+    lines = files(__package__).joinpath("general_words.txt").read_text().splitlines()
+    return frozenset(stem(w) for line in lines if not line.startswith("#") for w in line.split())
 
 
 def unqualified(name: str) -> str:

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 import regex
 
 from ontobeam.models.folding import fold
+from ontobeam.models.inflection import other_numbers
+from ontobeam.transforms.entity_types import describe
 
 _MAX_WORDS = 8
 # "hDaxx" and "cRel". No species is told from it: "mTOR" is no mouse's.
@@ -23,13 +25,10 @@ def respellings(query: str, entity_type: str) -> Iterator[str]:
             yield " ".join(
                 [*words[: place - 1], "".join(words[place - 1 : place + 1]), *words[place + 1 :]]
             )
-    if entity_type != "gene":
+    if not describe(entity_type).symbols:
+        yield from other_numbers(folded)  # For a gene, the plural is the family: "caspases".
         return
     yield fold(_PREFIX.sub("", query))
     yield _GENERIC.sub("", folded)
     if len(words) > 1 and words[0] in ("alpha", "beta", "gamma", "delta"):
-        folded = " ".join([*words[1:], words[0]])
-        yield folded
-    # A family's first gene had no number once. But one word, such as "caspase", is the family.
-    if len(folded) > 6 and len(words) > 1 and not folded[-1].isdigit():
-        yield f"{folded} 1"
+        yield " ".join([*words[1:], words[0]])

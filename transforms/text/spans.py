@@ -25,7 +25,9 @@ def tidy_spans(text: str, spans: Iterable[Span]) -> list[Span]:
                 end = loose_word.start()
             if any(character.isalpha() for character in text[start:end]):
                 best.setdefault((start, end), span._replace(start=start, end=end))
-    return sorted(best.values())
+    genes = {p for s in best.values() if s.entity_type == "gene" for p in range(s.start, s.end)}
+    # "hepatocyte growth factor" mentions no cell.
+    return sorted(s for s in best.values() if s.entity_type != "cell_type" or s.start not in genes)
 
 
 def _balanced(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:

@@ -8,7 +8,7 @@ from ontobeam.transforms.text.respelling import respellings
     [
         ("N-methyl glucamine", "chemical", "n methylglucamine"),
         ("hTERT", "gene", "tert"),
-        ("γ-actin", "gene", "actin gamma 1"),
+        ("γ-actin", "gene", "actin gamma"),
         ("Fas antigen", "gene", "fas"),
     ],
 )
