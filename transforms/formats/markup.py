@@ -11,6 +11,7 @@ _TAG = re.compile(
     r"""(?:\s++[\w:.-]++\s*+=\s*+(?:"[^"<>]*+"|'[^'<>]*+'|[^\s<>"']++))*+"""
     r"\s*+(?P<empty>/?)>"
 )
+_R_ESCAPE = re.compile(r"<U\+([0-9A-F]{4,8})>")  # How R on Windows writes a character such as β.
 _CDATA = re.compile(r"<!\[CDATA\[|\]\]>")
 _UNCLOSED = {"p", "br", "hr", "li", "img"}  # HTML needs no closing tag for these.
 # These part words. All others lie within one, as in B<sub>12</sub>.
@@ -27,6 +28,7 @@ def without_markup(text: str) -> str:
         text = _REFERENCE.sub(_character, text)
     if "<" not in text:
         return text
+    text = _R_ESCAPE.sub(lambda code: html.unescape(f"&#x{code[1]};"), text)
     if "<![CDATA[" in text:
         text = _CDATA.sub("", text)
     real = _UNCLOSED | {tag["name"].lower() for tag in _TAG.finditer(text) if tag["closing"]}

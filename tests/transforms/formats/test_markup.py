@@ -17,6 +17,7 @@ from ontobeam.transforms.formats.markup import without_markup
         ('<a href="https://example.org/?a=1">Gout</a>', "Gout"),
         ("Crohn&amp;#039;s &#x3b2; &amp;amp; p &lt; 0.05", "Crohn's β & p < 0.05"),
         ("<i>p</i><0.05 and <i>n</i>>3", "p<0.05 and n>3"),
+        ("IL-1<U+03B2>", "IL-1β"),
         ("<![CDATA[Gout]]>", "Gout"),
         ("&#xD800;&#9999999;", "\ufffd\ufffd"),
     ],
