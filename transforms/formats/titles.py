@@ -44,7 +44,7 @@ def ids_apart(keys: Iterable[K]) -> dict[K, str]:
     for key in keys:
         if key.title:
             by_id[key.doc_id].append(key)
-    new_ids = {}
+    new_ids: dict[K, str] = {}
     for records in by_id.values():
         if records[1:] and len({key.title for key in records}) > 1:
             stated = {key.title for key in records if not key.inferred}
