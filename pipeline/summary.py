@@ -8,6 +8,7 @@ from ontobeam.pipeline.terminal import one_line
 from ontobeam.transforms.entity_types import describe
 
 _SUGGESTED = dict(flag.split("=") for flag in SETS["standard"])
+_RULES_SHOWN = 20
 
 
 def summarize(manifest: dict[str, Any], folder: str) -> str:
@@ -17,6 +18,7 @@ def summarize(manifest: dict[str, Any], folder: str) -> str:
         _by_type(manifest),
         _vocabulary_advice(manifest),
         _commonest(manifest),
+        _unmatched_overrides(manifest),
         _notes(manifest, folder),
     )
     return "\n\n".join(text for lines in sections if (text := "\n".join(map(one_line, lines))))
@@ -108,6 +110,19 @@ def _commonest(manifest: dict[str, Any]) -> Iterator[str]:
         for row in rows:
             kind = f" (as {row['entity_type']})" if ids.count(row["concept_id"]) > 1 else ""
             yield f"{row['mentions']:>10,}  {row['concept_id']:<{width}}  {row['name']}{kind}"
+
+
+def _unmatched_overrides(manifest: dict[str, Any]) -> Iterator[str]:
+    overrides = manifest["settings"].get("overrides") or {}
+    matches = manifest["counts"].get("override_matches", {})
+    rules = zip(overrides.get("places", ()), overrides.get("rules", ()), strict=False)
+    if unmatched := [(place, rule) for place, rule in rules if place not in matches]:
+        yield f"{_counted(len(unmatched), 'rule')} of {overrides['file']} matched nothing:"
+        for place, rule in unmatched[:_RULES_SHOWN]:
+            line = place.rpartition(", ")[2]
+            yield f'  {line}: {rule["action"]} the {rule["entity_type"]} "{rule["text"][:80]}"'
+        if unmatched[_RULES_SHOWN:]:
+            yield "  ... (override_matches in manifest.json has the lines of those that matched)"
 
 
 def _notes(manifest: dict[str, Any], folder: str) -> Iterator[str]:
