@@ -1,0 +1,201 @@
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ontobeam.transforms.documents import Document, Section
+from ontobeam.transforms.mentions import Mention
+from ontobeam.transforms.qualify import qualify
+
+# [-denied], [?supposed] and [affirmed].
+CASES = """
+He had [glucosuria] but no [-ketonuria].
+She denied [-diarrhea], [-nausea], [-vomiting], or [-abdominal pain].
+The patient denies any [-chest pain], [-shortness of breath] and [-palpitations].
+Denies [-fevers]/[-chills], changes in vision, [-headache], pain with urination or [-hematuria].
+He denies [-cough] but reports [fever].
+She denies [-dysuria], admits to [urgency].
+Patient denied [-syncope] and complained of [dizziness].
+NO EVIDENCE OF [-PNEUMOTHORAX] OR [-PLEURAL EFFUSION].
+There is no [-PERICARDIAL EFFUSION].
+No acute displaced [-fracture] or [-dislocation] is seen.
+No focal areas of [-consolidation] to suggest [-pneumonia].
+No findings suggestive of [-malignancy].
+No radiographic evidence for [-tuberculosis].
+Lungs: clear, no [-wheezes], [-rales] or [-rhonchi].
+Abdomen: soft, non-[-tender], with mild [distension].
+Extremities: no [-clubbing], [-cyanosis], trace [edema].
+Neck supple w/o [-lymphadenopathy].
+Negative for: [-rash], [-itching], [-jaundice].
+ROS is negative for [-fever], [-weight loss] and [-night sweats], positive for [fatigue].
+[-Fever]: no.
+[-HIV] negative, [hepatitis C] positive.
+She has had no further episodes of [-hematemesis] since admission.
+He has not had any [-seizures].
+She does not have a history of [-diabetes] or [-hypertension].
+He doesn't report [-headache].
+She never developed [-neutropenia].
+He is not [-jaundiced] and is not in any [-distress].
+The scan did not show any evidence of [-metastasis].
+The biopsy failed to reveal [-granulomas].
+The pain is not associated with [-nausea] or [-diaphoresis].
+She was not found to have [-anemia].
+He was never diagnosed with [-asthma].
+[-Pulmonary embolism] was ruled out.
+After [-orbital cellulitis] was ruled out, we found [scleritis].
+He ruled out for [-myocardial infarction].
+Imaging excluded [-dissection].
+[-Rash] and [-lymphadenopathy] were absent.
+[-Mitral regurgitation] is not present.
+[-Hepatotoxicity] was not observed in patients with [cirrhosis].
+[-Relapse] did not occur.
+She had [fever], and tests for [-HIV], [-syphilis], and [-hepatitis B] were negative.
+In patients with [asthma], [-bronchospasm] was not observed.
+He had [cough] but [-hemoptysis] was denied.
+She neither had [-pigmentation] nor a family history of [-polyps].
+Neither [-fever] nor [-rash] was seen.
+None of the patients developed [-nephrotoxicity].
+No patient had [-bleeding].
+He had [fever] without [-chills], followed by [cough].
+She had no [-fever] and the [rash] was mild.
+There was no [-fever] and [cough] was mild.
+In patients without [-diabetes], [hypertension] was common.
+A man with no history of [-diabetes] presented with [gangrene].
+Mice without [-tumors] developed [anemia].
+No toxic effects were seen except for [thrombocytopenia].
+No [-bleeding] occurred in patients with [hemophilia].
+There was no [-hemorrhage]; [edema] persisted.
+He had absent [-pulses] and advanced [gangrene].
+She remained [-seizure]-free, and free of [-pain].
+It was [-HER2]-negative [breast cancer], not triple-negative [breast cancer].
+Controls were non-[-diabetic], and one had [non-Hodgkin lymphoma].
+He had [migraine without aura] and [epilepsy].
+He had not only [fever] but also [rash].
+Steroids did not improve the [asthma].
+The [asthma] did not improve.
+Her [pain] did not respond to [morphine].
+There was no change in the [pleural effusion] or [atelectasis].
+There is no cure for [Huntington disease].
+It had no effect on [stroke], [bleeding] or [death].
+There was no [tumor] regression.
+The variant was not associated with [schizophrenia].
+We compared patients with and without [diabetes].
+Patients with [cancer] were excluded.
+It is a gram-negative [sepsis].
+NO causes [vasodilation].
+It lowers [glucose] without affecting [insulin].
+The cause of [sarcoidosis] is not known.
+[?Pneumonia] cannot be excluded.
+[?Sepsis] could not be ruled out.
+We cannot rule out [?lymphoma].
+She was admitted to rule out [?myocardial infarction].
+Possible [?pneumonia], and known [asthma].
+The findings are suspicious for [?metastasis].
+The opacity may represent [?atelectasis] or [?pneumonia].
+[?Tuberculosis] was suspected.
+He has [fever] and probable [?endocarditis].
+She may have [?lupus].
+She had [fever] but not [-rash] or [-cough].
+He denies ever having had [-angina] as well as [-claudication].
+There is no evidence on CT of [-appendicitis].
+No [-mass] effect or [-midline shift], and no [-seizure] activity.
+She was not given [-heparin].
+TRAF3 is a negative modulator of [LMP1].
+The effect needs [CD45] and was not observed in variants.
+In May she had [fever].
+""".strip().splitlines()
+
+
+def marked(sentence):
+    """The document, and each mention's mark."""
+    text, mentions, marks = "", [], []
+    for plain, mark, name in re.findall(r"([^\[]*)(?:\[([-?]?)(.*?)\]|$)", sentence):
+        text += plain + name
+        if name:
+            mentions.append(Mention(len(text) - len(name), len(text), name, "disease"))
+            marks.append(mark)
+    return Document("1", text, mentions=tuple(mentions)), marks
+
+
+def verdicts(document):
+    return [(m.text, "-" * m.negated + "?" * m.uncertain) for m in qualify(document).mentions]
+
+
+@pytest.mark.parametrize("sentence", CASES)
+def test_what_a_sentence_denies_or_supposes(sentence):
+    for spelling in (sentence, sentence.replace(" ", "  "), f"No rash was seen. {sentence}"):
+        document, marks = marked(spelling)
+        assert verdicts(document) == [
+            (m.text, mark) for m, mark in zip(document.mentions, marks, strict=True)
+        ]
+
+
+def sentences(document):
+    return [document.text[m.sentence_start : m.sentence_end] for m in qualify(document).mentions]
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [
+        ["[E. coli] grew, e.g. Strain 2.5 of Smith et al. (2001).", "[p53] did not."],
+        [
+            "He lacked [vitamin D].",
+            "(See Fig. 2 for the [rash].)",
+            'It was "[gout]."',
+            "So [it] is.",
+        ],
+        ["She took [St. John's Wort. Extract] daily.", "Was it [gout]?", "Yes, [gout]!"],
+        ["no [fever].", "patient has [cough]."],
+        ["1. No [fever]\n", "2. [Cough]\n", "Lungs: [rales]\r\n\r\n", "the [end]"],
+        ["She has had none of the usual symptoms, such as fever,\nchills or [rash]."],
+    ],
+)
+def test_sentences(expected):
+    document, _ = marked(" " + " ".join(expected))
+    assert sentences(document) == [re.sub(r"[][]", "", each).strip() for each in expected]
+
+
+def test_a_title_and_a_section_end_a_sentence_and_its_denial():
+    document, _ = marked("No [fever] [Gout] is common [Asthma] too")
+    sections = (Section(0, 8, "title"), Section(9, 23, "a"), Section(24, 34, "b"))
+    document = Document("1", document.text, 8, mentions=document.mentions, sections=sections)
+    assert sentences(document) == ["No fever", "Gout is common", "Asthma too"]
+    assert verdicts(document) == [("fever", "-"), ("Gout", ""), ("Asthma", "")]
+
+
+WORDS = [
+    "no ",
+    "not ",
+    "was ",
+    "absent",
+    "may ",
+    "have ",
+    "Gout",
+    "é",
+    ", ",
+    "and ",
+    ". ",
+    "\n",
+    " ",
+    "(",
+    ")",
+    "İ",
+    ":",
+]
+
+
+@given(st.lists(st.sampled_from(WORDS), min_size=1, max_size=25).map("".join), st.data())
+def test_any_span_lies_in_its_sentence(text, data):
+    ends = st.lists(st.integers(0, len(text)), min_size=2, max_size=2, unique=True).map(sorted)
+    spans = data.draw(st.lists(ends, max_size=4))
+    mentions = tuple(Mention(a, b, text[a:b], "disease") for a, b in spans)
+    title_length = data.draw(st.integers(0, len(text)))
+    for m in qualify(Document("1", text, title_length, mentions=mentions)).mentions:
+        assert 0 <= m.sentence_start <= m.start < m.end <= m.sentence_end <= len(text)
+        assert (m.negated, m.uncertain) in [(False, False), (True, False), (False, True)]
+        if all(each.text == each.text.strip() for each in mentions):
+            assert (
+                text[m.sentence_start : m.sentence_end].strip()
+                == text[m.sentence_start : m.sentence_end]
+            )

@@ -1,0 +1,104 @@
+"""Qualify: gives each mention its sentence, and says whether that denies or only supposes it."""
+
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import accumulate
+
+from ontobeam.transforms.documents import Document
+from ontobeam.transforms.mentions import Mention
+from ontobeam.transforms.text.cues import find_cues
+from ontobeam.transforms.text.scopes import scope_of, tokens_of
+from ontobeam.transforms.text.sentences import sentence_spans
+
+Span = tuple[int, int]
+
+_ODD_SPACE = re.compile(r"\s\s|[^\S ]")
+_DENIED_BEFORE = re.compile(r"(?i)\bnon[ ‐‑-]?\Z")
+_DENIED_AFTER = re.compile(
+    r"(?i)[‐‑-](?:free|negative)\b(?! (?:survival|interval))| ?\([-−]\)|[ -]?-ve\b"
+    r"| free(?= ?(?:[.,;)]|\Z|(?:and|for|at|since|after|on|in|with)\b))"
+    r"| negative\b(?! (?:for|regulat|feedback|effect))"
+    r"| ?[:?] ?(?:no|none|nil|neg|negative|absent|denie[sd]|not present)(?= ?(?:[.,;)]|\Z))"
+)
+_SAYS_NO = re.compile(r"(?i:no|not|denies|without) ")
+_QUERIED = re.compile(r"(?:^|[ (])\?\Z")
+
+
+def qualify(document: Document) -> Document:
+    if not document.mentions:
+        return document
+    text = document.text
+    by_sentence: dict[Span, set[Span]] = defaultdict(set)
+    sentences = _sentences(document)
+    for mention in document.mentions:
+        by_sentence[_sentence_of(mention, sentences)].add((mention.start, mention.end))
+    verdicts = {}
+    for (start, end), spans in by_sentence.items():
+        own = sorted(spans)
+        judged = judge(text[start:end], [(a - start, b - start) for a, b in own])
+        verdicts.update(zip(own, ((start, end, *each) for each in judged), strict=True))
+    mentions = (
+        replace(m, sentence_start=start, sentence_end=end, negated=negated, uncertain=uncertain)
+        for m in document.mentions
+        for start, end, negated, uncertain in [verdicts[m.start, m.end]]
+    )
+    return replace(document, mentions=tuple(mentions))
+
+
+def _sentences(document: Document) -> list[Span]:
+    """No sentence ends inside a mention, as it seems to in "St. John's wort"."""
+    edges = (edge for section in document.sections for edge in section[:2])
+    mentions = sorted((m.start, m.end) for m in document.mentions)
+    furthest = list(accumulate((end for _, end in mentions), max))
+    sentences: list[Span] = []
+    for start, end in sentence_spans(document.text, document.title_length, edges):
+        begun = bisect_right(mentions, (sentences[-1][1],)) if sentences else 0
+        if begun and furthest[begun - 1] > start:
+            start = sentences.pop()[0]
+        sentences.append((start, end))
+    return sentences
+
+
+def _sentence_of(mention: Mention, sentences: Sequence[Span]) -> Span:
+    """A given span may begin or end in the white space between two."""
+    place = bisect_right(sentences, mention.start, key=lambda sentence: sentence[1])
+    start, end = sentences[place] if place < len(sentences) else (mention.start, mention.end)
+    return min(start, mention.start), max(end, mention.end)
+
+
+def judge(sentence: str, spans: Sequence[Span]) -> list[tuple[bool, bool]]:
+    """Whether the sentence denies each span, and whether it only supposes it. Never both."""
+    if _ODD_SPACE.search(sentence):
+        sentence, spans = _single_spaced(sentence, spans)
+    denied: set[int] = set()
+    supposed: set[int] = set()
+    places = [-1] * len(spans)
+    if cues := list(find_cues(sentence)):
+        inside = {offset for start, end in spans for offset in range(start, end)}
+        tokens = tokens_of(sentence, inside)
+        for cue in cues:
+            # A name may hold a cue: "migraine without aura".
+            if cue.start not in inside:
+                (denied if cue.denies else supposed).update(scope_of(cue, tokens))
+        places = [bisect_right(tokens, (start + 1,)) - 1 for start, _ in spans]
+    verdicts = []
+    for (start, end), place in zip(spans, places, strict=True):
+        before = sentence[max(start - 5, 0) : start]
+        negated = place in denied or bool(
+            _DENIED_AFTER.match(sentence, end)
+            or _DENIED_BEFORE.search(before)
+            or (_SAYS_NO.match(sentence, start, end) and not sentence.startswith("NO ", start))
+        )
+        verdicts.append(
+            (negated, not negated and bool(place in supposed or _QUERIED.search(before)))
+        )
+    return verdicts
+
+
+def _single_spaced(sentence: str, spans: Sequence[Span]) -> tuple[str, list[Span]]:
+    extra = [m.start() for m in re.finditer(r"(?<=\s)\s", sentence)]
+    moved = [(a - bisect_right(extra, a - 1), b - bisect_right(extra, b - 1)) for a, b in spans]
+    return re.sub(r"\s+", " ", sentence), moved
