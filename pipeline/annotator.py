@@ -49,7 +49,7 @@ class Annotator:
         self.plan = make_plan(options)
         given = replace(self.plan, options=replace(options, given_spans=True))
         self._on_text, self._on_spans = steps(self.plan), steps(given)
-        self._stages: dict[str, Stage] = {}
+        self._stages: dict[str | Step, Stage] = {}
         for step in self._on_spans:  # A model that can't be loaded is an error now.
             self._stage(step)
 
@@ -73,7 +73,10 @@ class Annotator:
     def link(self, name: str, entity_type: str) -> tuple[Mention, ...]:
         """Links a name with no text around it. A composite gives a mention for each part."""
         entity_type = entity_type.lower()
-        if entity_type not in self.plan.indexes:
+        options = self.plan.options
+        if entity_type not in options.types and entity_type in (*self.plan.indexes, "variant"):
+            raise UsageError(f"{entity_type} is not among the types: {', '.join(options.types)}")
+        if entity_type not in (*self.plan.indexes, *options.parsed_types):
             raise UsageError(f"{entity_type} has no vocabulary: add --vocab {entity_type}=SOURCE")
         if not any(character.isalnum() for character in name):
             raise UsageError(f"{name!r} can't be linked: it has no letter or digit")
@@ -88,9 +91,7 @@ class Annotator:
             yield from batch
 
     def _stage(self, step: Step) -> Stage:
-        """Texts and given spans share the stages that have something to load."""
-        if not step.loads:
-            return step.load()
-        if step.name not in self._stages:
-            self._stages[step.name] = step.load()
-        return self._stages[step.name]
+        key = step.name if step.shared else step
+        if key not in self._stages:
+            self._stages[key] = step.load()
+        return self._stages[key]

@@ -25,20 +25,33 @@ _log = logging.getLogger(__name__)
 class Options:
     profile: Profile
     types: tuple[str, ...]
-    sources: tuple[SourceSpec, ...]  # Those of `types` alone.
+    sources: tuple[SourceSpec, ...]  # Those of `needed_types` alone.
     known_mentions: tuple[str, ...]
     min_score: float
     given_spans: bool
     device: str
-    overrides: tuple[Override, ...] = ()  # Those of `types` alone.
+    overrides: tuple[Override, ...] = ()  # Likewise.
     overrides_file: str | None = None
     other_overrides: tuple[Override, ...] = ()  # Of other types; the report saves them again.
 
     @property
     def parsed_types(self) -> tuple[str, ...]:
         """Those of `types` that are linked by parsing, with no vocabulary."""
-        listed = {source.entity_type for source in self.sources}
-        return tuple(t for t in self.types if describe(t, t in listed).linker == "parser")
+        return _parsed(self.types, self.sources)
+
+    @property
+    def needed_types(self) -> tuple[str, ...]:
+        """`types`, and the genes if variants are parsed, since a variant's id names its gene."""
+        return _needed(self.types, self.sources)
+
+
+def _parsed(types: Sequence[str], sources: Sequence[SourceSpec]) -> tuple[str, ...]:
+    listed = {source.entity_type for source in sources}
+    return tuple(each for each in types if describe(each, each in listed).linker == "parser")
+
+
+def _needed(types: Sequence[str], sources: Sequence[SourceSpec]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys([*types, *(["gene"] if _parsed(types, sources) else [])]))
 
 
 def check_options(
@@ -63,27 +76,28 @@ def check_options(
         raise UsageError(f"--min-score is a probability, from 0 to 1, not {min_score}")
 
     wanted = wanted_types(loaded, flags, types, given_spans)
+    needed = _needed(wanted, sources)
     for source in sources:
-        if source.entity_type not in wanted and flags:
+        if source.entity_type not in needed and flags:
             _log.info("Leaving out %s: this run has no type %s", source.name, source.entity_type)
 
     rules = read_overrides(overrides) if overrides is not None else ()
     for entity_type in dict.fromkeys(rule.entity_type for rule in rules):
-        if entity_type not in wanted:
+        if entity_type not in needed:
             _log.warning("Leaving out the overrides for %s: this run has no such type", entity_type)
 
     corpora = _listed(known_mentions)
     return Options(
         profile=loaded,
         types=wanted,
-        sources=tuple(source for source in sources if source.entity_type in wanted),
+        sources=tuple(source for source in sources if source.entity_type in needed),
         known_mentions=tuple(find_corpora(corpora)),
         min_score=loaded.min_score if min_score is None else min_score,
         given_spans=given_spans,
         device=device,
-        overrides=tuple(rule for rule in rules if rule.entity_type in wanted),
+        overrides=tuple(rule for rule in rules if rule.entity_type in needed),
         overrides_file=None if overrides is None else str(Path(overrides).expanduser().absolute()),
-        other_overrides=tuple(rule for rule in rules if rule.entity_type not in wanted),
+        other_overrides=tuple(rule for rule in rules if rule.entity_type not in needed),
     )
 
 

@@ -132,7 +132,7 @@ def mention_rows(document: Document) -> Iterator[dict[str, Any]]:
             "sentence_end": m.sentence_end,
             "negated": m.negated,
             "uncertain": m.uncertain,
-            "gene_id": getattr(m, "gene_id", None),
+            "gene_id": m.gene_id,
         }
 
 

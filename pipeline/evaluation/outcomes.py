@@ -10,6 +10,7 @@ from ontobeam.models.folding import fold
 from ontobeam.ontology.ids import IdResolver
 from ontobeam.ontology.index import open_lexicon
 from ontobeam.pipeline.annotator import Annotator
+from ontobeam.pipeline.evaluation.variants import as_in_tmvar, gold_variants, has_our_ids
 from ontobeam.pipeline.gold import gold_mentions
 from ontobeam.transforms.documents import Document
 from ontobeam.transforms.entity_types import type_of_label
@@ -67,19 +68,32 @@ def run_corpora(
     resolvers = {kind: IdResolver(open_lexicon(each).alt_ids()) for kind, each in indexes.items()}
     outcomes = defaultdict(list)
     for corpus in corpora:
-        labels = {type_of_label(span.label) for each in corpus for span in each.annotations}
+        labels = {
+            type_of_label(span.label, options.types) for each in corpus for span in each.annotations
+        }
+        bare = bool(options.parsed_types) and not has_our_ids(corpus)
         results = zip(corpus, annotator.link_spans(corpus), _tagged(annotator, corpus), strict=True)
         for document, linked, tagged in tqdm(results, "Evaluating", len(corpus), mininterval=2):
             for kind in (kind for kind in options.types if kind in labels):
-                gold: dict[tuple[int, int], frozenset[str]] = {}
-                for m, ids in gold_mentions([document], kind, resolvers.get(kind, IdResolver({}))):
-                    # Discontinuous mentions may share their two ends.
-                    gold[m.start, m.end] = gold.get((m.start, m.end), frozenset()).union(ids)
-                given = _by_span(linked, kind)
+                if kind in options.parsed_types:
+                    gold = gold_variants(document)
+                else:
+                    gold = _gold(document, kind, resolvers.get(kind, IdResolver({})))
+                given = _by_span(linked, kind, bare)
                 links = [Link(ids, given[span]) for span, ids in gold.items() if ids]
-                found = _by_span(tagged, kind) if tagged else None
+                found = _by_span(tagged, kind, bare) if tagged else None
                 outcomes[kind].append(Outcome(document, gold, links, found))
     return outcomes
+
+
+def _gold(
+    document: Document, entity_type: str, resolver: IdResolver
+) -> dict[tuple[int, int], frozenset[str]]:
+    gold: dict[tuple[int, int], frozenset[str]] = {}
+    for m, ids in gold_mentions([document], entity_type, resolver):
+        # Discontinuous mentions may share their two ends.
+        gold[m.start, m.end] = gold.get((m.start, m.end), frozenset()).union(ids)
+    return gold
 
 
 def _tagged(annotator: Annotator, corpus: Sequence[Document]) -> Iterator[Document | None]:
@@ -88,9 +102,9 @@ def _tagged(annotator: Annotator, corpus: Sequence[Document]) -> Iterator[Docume
     return annotator.annotate_all(corpus)
 
 
-def _by_span(document: Document, entity_type: str) -> Spans:
+def _by_span(document: Document, entity_type: str, bare_variants: bool) -> Spans:
     spans: Spans = {}
-    for mention in document.mentions:
+    for mention in map(as_in_tmvar, document.mentions) if bare_variants else document.mentions:
         if mention.entity_type == entity_type:
             spans.setdefault((mention.start, mention.end), []).append(mention)
     return spans

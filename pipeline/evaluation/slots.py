@@ -100,7 +100,7 @@ def measure_slots(
             concept_id not in parents
             for outcome in outcomes
             for span in outcome.document.annotations
-            if type_of_label(span.label) == entity_type
+            if type_of_label(span.label, [entity_type]) == entity_type
             for concept_id in span.ids
         ),
         "exact": f_measure((set(gold), set(found)) for gold, found in documents),
@@ -113,7 +113,7 @@ def _slots(outcome: Outcome, entity_type: str, parents: Parents) -> tuple[list[S
     references = [
         Slot(fuse(span.fragments or [(span.start, span.end)], text), concept_id)
         for span in outcome.document.annotations
-        if type_of_label(span.label) == entity_type
+        if type_of_label(span.label, [entity_type]) == entity_type
         for concept_id in span.ids
         if concept_id in parents
     ]

@@ -116,3 +116,10 @@ def test_each_document_has_one_vote_on_a_known_name(tmp_path, write_pubtator):
     files = [known, tmp_path / "more.pubtator"]
     annotator = Annotator(f"disease={tmp_path / 'terms.csv'}", known_mentions=files)
     assert annotator.link("podagra", "disease")[0].concept_id == "D:1"
+
+
+def test_a_variant_needs_no_vocabulary(vocab):
+    annotator = Annotator(vocab, types="variant", given_spans=True)
+    [variant] = annotator.link("p53 R175H", "variant")
+    assert (variant.concept_id, variant.gene_id) == ("HGVS:TP53:p.Arg175His", "T:G3")
+    assert annotator.link("c.88+1G>T", "variant")[0].concept_id == "HGVS:c.88+1G>T"

@@ -55,6 +55,15 @@ class Spelling(NamedTuple):
     unmistakable: bool = False  # "c.866A>G" can be nothing else, but "T47D" can.
 
 
+class Placed(NamedTuple):
+    """A variant. What stands between `span_start` and `start` was marked as part of it."""
+
+    span_start: int
+    start: int
+    end: int
+    form: str
+
+
 def amino_acid(name: str) -> str:
     """The three-letter code, from a letter, a code or a name."""
     return _CODES[name.lower()]
