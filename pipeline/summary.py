@@ -113,16 +113,13 @@ def _commonest(manifest: dict[str, Any]) -> Iterator[str]:
 
 
 def _unmatched_overrides(manifest: dict[str, Any]) -> Iterator[str]:
-    overrides = manifest["settings"].get("overrides") or {}
-    matches = manifest["counts"].get("override_matches", {})
-    rules = zip(overrides.get("places", ()), overrides.get("rules", ()), strict=False)
-    if unmatched := [(place, rule) for place, rule in rules if place not in matches]:
-        yield f"{_counted(len(unmatched), 'rule')} of {overrides['file']} matched nothing:"
-        for place, rule in unmatched[:_RULES_SHOWN]:
-            line = place.rpartition(", ")[2]
+    if rules := manifest.get("unmatched_overrides"):
+        yield f"{_counted(len(rules), 'override')} matched nothing:"
+        for rule in rules[:_RULES_SHOWN]:
+            line = rule["place"].rpartition(", ")[2]
             yield f'  {line}: {rule["action"]} the {rule["entity_type"]} "{rule["text"][:80]}"'
-        if unmatched[_RULES_SHOWN:]:
-            yield "  ... (override_matches in manifest.json has the lines of those that matched)"
+        if rules[_RULES_SHOWN:]:
+            yield "  ... (manifest.json lists them all)"
 
 
 def _notes(manifest: dict[str, Any], folder: str) -> Iterator[str]:

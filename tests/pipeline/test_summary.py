@@ -9,17 +9,13 @@ HOSTILE, SPELLED = "gout\x1b[2J\x9b\n\u202eβ", r"gout\x1b[2J\x9b\n\u202eβ"
 def summary(sources=("mine.tsv",), types=("disease",), unlinked=1, name="gout", rules=(), **counts):
     totals = {"documents": 3, "superseded_records": 0, "deleted_records": 0, "errors": 0}
     mentions = {kind: {"linked": 3, "below_threshold": unlinked} for kind in types}
-    overrides = {
-        "file": "fixes.csv",
-        "rules": [{"entity_type": "gene", "text": text, "action": "forbid"} for text in rules],
-        "places": [f"fixes.csv, line {n}" for n, _ in enumerate(rules, 2)],
-    }
     manifest = {
         "counts": totals | {"mentions": mentions, "skipped_labels": {}} | counts,
         "inputs": ["a.ris"],
         "ignored_files": [],
+        "unmatched_overrides": rules,
         "vocabularies": {"disease": {"sources": [{"name": each} for each in sources]}},
-        "settings": {"types": types, "given_spans": False, "overrides": overrides},
+        "settings": {"types": types, "given_spans": False},
         "models": {"calibrated": True},
         "commonest_concepts": [
             {"concept_id": "D1", "name": name, "entity_type": "disease", "mentions": 3}
@@ -61,7 +57,7 @@ def test_a_names_terminal_escapes_are_spelled_out():
 
 
 def test_the_rules_that_matched_nothing_are_listed():
-    matches = {"fixes.csv, line 2": 5}
-    assert "matched nothing" not in summary(rules=["cat"], override_matches=matches)
-    text = summary(rules=["cat", "dog"], override_matches=matches)
-    assert '1 rule of fixes.csv matched nothing:\n  line 3: forbid the gene "dog"\n' in text
+    rule = {"entity_type": "gene", "text": "cat", "action": "forbid", "place": "a.csv, line 3"}
+    assert "matched nothing" not in summary()
+    assert '1 override matched nothing:\n  line 3: forbid the gene "cat"\n' in summary(rules=[rule])
+    assert summary(rules=[rule] * 30).count("line 3") == 20
