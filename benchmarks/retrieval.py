@@ -18,9 +18,9 @@ BLOCK = 20_000
 def exact_similarities(index: Index, queries: np.ndarray) -> np.ndarray:
     """Each query's best similarities, in falling order."""
     best = np.empty((len(queries), 0), np.float32)
-    count = len(index.lexicon.names)
-    for start in range(0, count, BLOCK):
-        block = queries @ index.graph.get_items(range(start, min(start + BLOCK, count))).T
+    rows = index.graph.get_ids_list()
+    for start in range(0, len(rows), BLOCK):
+        block = queries @ index.graph.get_items(rows[start : start + BLOCK]).T
         best = np.partition(np.hstack([best, block]), -CANDIDATES, axis=1)[:, -CANDIDATES:]
     return -np.sort(-best, axis=1)
 
@@ -28,7 +28,7 @@ def exact_similarities(index: Index, queries: np.ndarray) -> np.ndarray:
 def main() -> None:
     args = make_parser(__doc__).parse_args()
     documents = read_corpora([str(args.data / file) for file in TEST_SETS.values()])
-    print(f"| Vocabulary | Names | Queries | Top hit found | Top {CANDIDATES} names found |")
+    print(f"| Vocabulary | Vectors | Queries | Top hit found | Top {CANDIDATES} names found |")
     print("|---|---|---|---|---|")
     for vocab in ["starter", *vocab_flags(args.data)]:
         options = check_options(vocab, profile=args.profile)
@@ -49,7 +49,9 @@ def main() -> None:
             all_hits += sum(each >= exact[-1] - 1e-5 for each in found[:CANDIDATES])
         shares = f"{top / len(queries):.2%} | {all_hits / len(queries) / CANDIDATES:.2%}"
         name = vocab.rpartition("/")[2]
-        print(f"| {name} | {descriptor.names:,} | {len(queries):,} | {shares} |", flush=True)
+        print(
+            f"| {name} | {index.graph.element_count:,} | {len(queries):,} | {shares} |", flush=True
+        )
 
 
 if __name__ == "__main__":

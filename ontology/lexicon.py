@@ -15,6 +15,7 @@ from ontobeam.ontology.concepts import Concept, Name, Scope
 from ontobeam.ontology.ids import usual_curie
 
 _ACRONYM = 8  # The most letters in one.
+_JOINED = ("HP:", "MONDO:")
 _STRINGS = pa.list_(pa.string())
 _NAMES = pa.schema(
     {
@@ -206,14 +207,38 @@ class Lexicon:
         return set(self.names.filter(pc.and_not(capitals, long)).to_pylist())
 
     def ancestors(self, concept_id: str) -> list[str]:
-        """The concept itself, then all that it is a kind or a part of, nearest first."""
-        found, seen = [concept_id], {concept_id}
+        """The concept itself, then all that it is a kind or a part of, nearest first.
+
+        Those in the tree that is joined to its own come last. A path crosses between the trees only
+        once, since their disagreements would add up.
+        """
+        own = self._above([concept_id])
+        # HPO has benign tumours under sarcoma, so its terms go by MONDO from their nearest twin on.
+        crossings = self._above([concept_id], self._twin) if concept_id.startswith("HP:") else own
+        twins = list(filter(None, map(self._twin, crossings)))
+        return list(dict.fromkeys(own + self._above(twins)))
+
+    def _above(self, starts: list[str], stop: Callable[[str], object] | None = None) -> list[str]:
+        found, seen = list(starts), set(starts)
         for current in found:
-            if (row := self._ids.find(current)) is not None:
-                new = [p for p in self._concepts["parents"][row].as_py() if p not in seen]
+            if not (stop and stop(current)):
+                new = [p for p in self._listed(current, "parents") if p not in seen]
                 found += new
                 seen.update(new)
         return found
+
+    def _twin(self, concept_id: str) -> str | None:
+        """The concept of the other tree that `joining` has paired it with."""
+        if not concept_id.startswith(_JOINED):
+            return None
+        others = (xref for xref in self._listed(concept_id, "xrefs") if xref.startswith(_JOINED))
+        return next((x for x in others if concept_id in self._listed(x, "xrefs")), None)
+
+    def _listed(self, concept_id: str, column: str) -> list[str]:
+        row = self._ids.find(concept_id)
+        if row is None or column not in self._concepts.schema.names:
+            return []
+        return self._concepts[column][row].as_py()
 
     def alt_ids(self) -> dict[str, list[str]]:
         """Each concept's alternative ids."""

@@ -1,11 +1,12 @@
 """Chooses the names that get a vector. The others are found by their exact or near spelling.
 
-A vector costs a millisecond or two, and pays where texts reword a name. They do that with the
+A vector costs a few milliseconds, and pays where texts reword a name. They do that with the
 concepts that they often mention, which are those that vocabularies give many names or children.
 The limits come from the training and development mentions of BC5CDR, BC2GN and NLM-Gene.
 """
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -14,6 +15,8 @@ import numpy as np
 from ontobeam.ontology.lexicon import Lexicon
 
 SMALL_VOCABULARY = 20_000  # With no more names than this, all get a vector.
+# The most vectors. These types' large vocabularies have mostly names that no text rewords.
+_MOST = {"disease": 38_000, "process": 30_000, "cell_type": 5_000}
 
 _WORD = re.compile(r"[^\W\d]{5}")
 _DIGIT = re.compile(r"\d")
@@ -37,10 +40,10 @@ class _Name(NamedTuple):
 
 
 def _chemical(name: _Name) -> bool:
+    numbered = _DIGIT.search(name.folded)
     if name.has_children:
-        return len(name.folded) <= 64
-    systematic = len(name.folded) >= 32 or _DIGIT.search(name.folded)
-    return name.siblings >= 3 and not systematic and not name.is_code
+        return len(name.folded) <= 64 and (name.siblings >= 2 or not numbered)
+    return name.siblings >= 4 and len(name.folded) < 32 and not numbered and not name.is_code
 
 
 def _gene(name: _Name) -> bool:
@@ -66,7 +69,8 @@ _RULES: dict[str, Callable[[_Name], bool]] = {
 
 
 def rows_worth_a_vector(lexicon: Lexicon, entity_type: str) -> np.ndarray:
-    if len(lexicon.names) <= SMALL_VOCABULARY:
+    most = _MOST.get(entity_type, len(lexicon.names))
+    if len(lexicon.names) <= min(SMALL_VOCABULARY, most):
         return np.arange(len(lexicon.names))
     gains = _RULES.get(entity_type, lambda name: not name.is_code)
     counts, parents = lexicon.name_counts.tolist(), lexicon.has_children().tolist()
@@ -81,4 +85,20 @@ def rows_worth_a_vector(lexicon: Lexicon, entity_type: str) -> np.ndarray:
             key = bytes(owners), " ".join(sorted(_PLURAL.sub("", folded).split()))
             rank = ", " in written, len(folded), row
             chosen[key] = min(rank, chosen.get(key, rank))
-    return np.array(sorted(row for *_, row in chosen.values()), np.int64)
+    rows = sorted(row for *_, row in chosen.values())
+    if len(rows) > most:
+        rows = sorted(_most_useful_first(lexicon, rows, parents)[:most])
+    return np.array(rows, np.int64)
+
+
+def _most_useful_first(lexicon: Lexicon, rows: list[int], parents: list[bool]) -> list[int]:
+    """Last come long names, numbered subtypes, and a concept's names after its first few."""
+    earlier: Counter[int] = Counter()
+    costs = {}
+    for row in sorted(rows, key=lambda row: len(lexicon.folded[row])):
+        name, owner = lexicon.folded[row], lexicon.owners[row][0]
+        preferred = lexicon.written[row].lower() == lexicon.concept_names[owner].lower()
+        earlier[owner] += not preferred
+        place = 0 if preferred else earlier[owner] * (0.5 if parents[owner] else 1)
+        costs[row] = place + len(name) / 12 + 3 * bool(_DIGIT.search(name)) - parents[owner]
+    return sorted(rows, key=costs.__getitem__)

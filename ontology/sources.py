@@ -123,7 +123,7 @@ def fetch_source(spec: SourceSpec) -> Source:
     entry = CATALOG.get(spec.name) or Entry(spec.name, (spec.name,) if _is_url(spec.name) else ())
     if entry.notice:
         _log.warning("%s: %s", spec.name, entry.notice)
-    downloads = tuple(_download(url) for url in entry.urls)
+    downloads = tuple(_download(url) for url in _urls(entry, spec))
     if downloads:
         paths = [fetched.path for fetched in downloads]
         hashes = [fetched.sha256 for fetched in downloads]
@@ -141,6 +141,14 @@ def fetch_source(spec: SourceSpec) -> Source:
         downloads=downloads,
         encoding=spec.encoding,
     )
+
+
+def _urls(entry: Entry, spec: SourceSpec) -> Sequence[str]:
+    if spec.name not in CATALOG or not any("{year}" in url for url in entry.urls):
+        return entry.urls
+    from ontobeam.ontology.releases import newest_release
+
+    return newest_release(entry.urls)
 
 
 def _download(url: str) -> "Download":

@@ -12,6 +12,7 @@ from ontobeam.models.encoder import Encoder, encoder_fingerprint
 from ontobeam.models.loading import choose_device
 from ontobeam.ontology.cache import cache_dir
 from ontobeam.ontology.index import IndexDescriptor, NameEncoder, build_index, cached_index
+from ontobeam.ontology.joining import with_joined_trees
 from ontobeam.ontology.lexicon import entries_of
 from ontobeam.ontology.sources import Source, fetch_source, read_source
 from ontobeam.ontology.usual_names import with_usual_names
@@ -39,7 +40,7 @@ def prepare_indexes(options: Options) -> dict[str, IndexDescriptor]:
     labels = Counter(span.label for document in corpus for span in document.annotations)
     linked = {spec.entity_type for spec in options.sources}
     for label, count in labels.items():
-        if type_of_label(label) not in linked:
+        if type_of_label(label, linked) not in linked:
             _log.info("Known mentions labelled %s: %d skipped, as no type to link", label, count)
     sources = defaultdict(list)
     for spec in options.sources:
@@ -64,9 +65,8 @@ def _vocabulary_index(
             {"release": each.release, "concepts": len(each.concepts), "left_out": each.skipped}
             for each in vocabularies
         ]
-        entries = entries_of(
-            [with_usual_names(each.concepts, entity_type) for each in vocabularies]
-        )
+        named = [with_usual_names(each.concepts, entity_type) for each in vocabularies]
+        entries = entries_of(with_joined_trees(named))
         build_index(folder, entries, encoder(), records, f"{entity_type} names", entity_type)
 
     index = cached_index(cache_dir(), (fingerprint, [source.key for source in sources]), build)

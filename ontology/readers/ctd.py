@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ontobeam.ontology.concepts import Concept, Name, Scope
 from ontobeam.ontology.readers.files import FormatError, open_text, split_list
+from ontobeam.ontology.readers.headers import allow_long_cells
 from ontobeam.ontology.vocabulary import Vocabulary, make_concept
 
 _SYNONYM_COLUMNS = ("Synonyms", "MESHSynonyms", "CTDCuratedSynonyms")
@@ -16,6 +17,7 @@ _ROOTS = ("MESH:C", "MESH:D")
 
 
 def read_ctd(path: Path) -> Vocabulary:
+    allow_long_cells()
     concepts: dict[str, Concept] = {}
     skipped: Counter[str] = Counter()
     with open_text(path) as stream:

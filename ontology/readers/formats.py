@@ -8,13 +8,15 @@ from pathlib import Path
 
 from ontobeam.ontology.errors import VocabularyError
 from ontobeam.ontology.readers import taxonomy
+from ontobeam.ontology.readers.cellosaurus import read_cellosaurus
+from ontobeam.ontology.readers.cellxgene import read_cellxgene
 from ontobeam.ontology.readers.ctd import read_ctd
 from ontobeam.ontology.readers.files import FormatError, open_bytes, reading
 from ontobeam.ontology.readers.gene_info import read_gene_info
+from ontobeam.ontology.readers.hgnc import read_hgnc
 from ontobeam.ontology.readers.mesh import read_mesh
 from ontobeam.ontology.readers.obo import read_obo
 from ontobeam.ontology.readers.obographs import read_obographs
-from ontobeam.ontology.readers.packaged_mondo import read_packaged_mondo
 from ontobeam.ontology.readers.table import read_table
 from ontobeam.ontology.vocabulary import Vocabulary
 
@@ -26,12 +28,15 @@ class Format(Enum):
     TAXONOMY_ARCHIVE = auto()
     TAXONOMY_TABLE = auto()
     MESH = auto()
-    PACKAGED_MONDO = auto()
+    CELLXGENE = auto()
+    PACKAGED_MONDO = CELLXGENE  # Its name in release 0.2.0.
     OBO_GRAPHS = auto()
     GENE_INFO = auto()
     CTD = auto()
     OBO = auto()
     TABLE = auto()
+    HGNC = auto()
+    CELLOSAURUS = auto()
 
 
 # Matched in this order against a file's first bytes. A string is the reason to refuse the file.
@@ -42,9 +47,11 @@ _SIGNS: list[tuple[bytes, Format | str]] = [
     (rb"\d+\t\|\t", Format.TAXONOMY_TABLE),
     (rb"(?s)(?=<).*?<(Descriptor|Supplemental)Record", Format.MESH),
     (rb"<[?!]|<\w+:", "XML, but not MeSH; for an OWL ontology, use its .obo or .json release"),
-    (rb'\{\s*"MONDO:\d+"\s*:', Format.PACKAGED_MONDO),
+    (rb'\{\s*"(\w+:\d+|CVCL_\w+)"\s*:', Format.CELLXGENE),
     (rb'\{|\[\s*[{"]', Format.OBO_GRAPHS),
     (rb"#?(Format: )?tax_id\s", Format.GENE_INFO),
+    (rb"hgnc_id\tsymbol\t", Format.HGNC),
+    (rb"(?ms).*?^ID   [^\n]+\nAC   CVCL_", Format.CELLOSAURUS),
     (rb"(#.*\n)*# Fields:|# The Comparative Toxicogenomics Database", Format.CTD),
     (rb"(?ms)format-version:|.*?^\[(Term|Typedef)\]\s*$", Format.OBO),
 ]
@@ -108,8 +115,12 @@ def read_files(
             )
         case Format.MESH:
             return read_mesh(paths, entity_type, root)
-        case Format.PACKAGED_MONDO:
-            return read_packaged_mondo(path)
+        case Format.CELLXGENE:
+            return read_cellxgene(path)
+        case Format.HGNC:
+            return read_hgnc(path)
+        case Format.CELLOSAURUS:
+            return read_cellosaurus(path)
         case Format.OBO_GRAPHS:
             return read_obographs(path, entity_type, root)
         case Format.GENE_INFO:

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ontobeam.ontology.concepts import Name, Scope
+from ontobeam.ontology.readers.cellosaurus import as_cell_line
 from ontobeam.ontology.readers.files import FormatError, open_text
 from ontobeam.ontology.readers.terms import Term, curie, release_of, synonym, vocabulary_of_terms
 from ontobeam.ontology.vocabulary import Vocabulary
@@ -49,6 +50,9 @@ def read_obo(path: Path, entity_type: str, root: str | None = None) -> Vocabular
             for tag, value in lines:
                 if not _apply(term, tag, value):
                     skipped[f"malformed {tag} line"] += 1
+        for term in terms.values():
+            if term.id.startswith("cellosaurus:"):
+                as_cell_line(term)
         release = release_of(header.get("data-version", ""))
         ontology = header.get("ontology", "")
         return vocabulary_of_terms(terms.values(), ontology, release, entity_type, root, skipped)
@@ -88,6 +92,8 @@ def _apply(term: Term, tag: str, value: str) -> bool:
             return False
         if words[0] in _PART_OF:
             term.part_of.append(curie(words[1]))
+        elif words[0] == "derived_from" and words[1].startswith("CVCL_"):
+            term.is_a.append(curie(words[1]))
     elif tag == "intersection_of":
         # The genus of a logical definition is a parent, though no is_a line need say so.
         if len(words := _plain(value).split()) == 1 and curie(words[0]) not in term.is_a:

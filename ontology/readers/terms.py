@@ -12,6 +12,7 @@ from ontobeam.ontology.vocabulary import Vocabulary, make_concept, with_retired_
 # HPO and MONDO keep names that they have withdrawn, still marked EXACT, under these types.
 _WITHDRAWN = {"obsolete_synonym", "deprecated", "dubious", "exclude"}
 _IRI = re.compile(r"https?://.*/([A-Za-z][A-Za-z0-9]*)_([^/#]+)")
+_CELL_LINE = re.compile(r"(?:https?://.*[/#])?(CVCL_\w+)")
 
 
 @dataclass(slots=True)
@@ -31,6 +32,8 @@ class Term:
 
 def curie(identifier: str) -> str:
     """Shorten `http://purl.obolibrary.org/obo/GO_0008150` to `GO:0008150`."""
+    if cell_line := _CELL_LINE.fullmatch(identifier):
+        return f"cellosaurus:{cell_line[1]}"
     match = _IRI.fullmatch(identifier)
     return f"{match[1]}:{match[2]}" if match else identifier
 

@@ -12,12 +12,12 @@ def add_vocab(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="TYPE=SOURCE|SET",
-        help="what to link a type to: a file (OBO, OBO Graphs JSON, MeSH XML, CTD, gene_info, or a "
-        "table with id and name), a taxonomy dump's folder, a URL, or one of "
+        help="what to link a type to: a file (OBO, OBO Graphs JSON, MeSH XML, CTD, gene_info, "
+        "HGNC, Cellosaurus, or a table with id and name), a taxonomy dump's folder, a URL, or "
         f"{', '.join(CATALOG)}. SOURCE#ID keeps that concept and its descendants. Repeatable; the "
         "earlier source wins a shared name. A TYPE of your own is found by its names. "
-        "The SET starter, used when there is no --vocab, has "
-        "diseases and needs no download; standard downloads a vocabulary for every type",
+        "The SET bundled, used when there is no --vocab, needs no download, nor does starter, its "
+        "diseases alone; standard downloads a fuller vocabulary for every type",
     )
     add_vocab_encoding(parser)
 
@@ -73,7 +73,8 @@ def add_types(parser: argparse.ArgumentParser) -> None:
         "--types",
         action="append",
         metavar="A,B",
-        help="only these types (default: disease,chemical,gene,species,process, and your own)",
+        help="only these types (default: disease, chemical, gene, species, process, variant, "
+        "cell_line, cell_type, and your own)",
     )
 
 

@@ -1,9 +1,11 @@
+import time
 import zlib
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+from ontobeam.ontology.columns import read_arrow, write_arrow
 from ontobeam.ontology.concepts import Concept, Name, Scope
 from ontobeam.ontology.errors import VocabularyError
 from ontobeam.ontology.ids import IdResolver
@@ -121,6 +123,118 @@ def test_a_huge_vocabulary_has_vectors_for_its_best_known_concepts(tmp_path, mon
     # Its names that have no vector are encoded when another index needs them.
     release(tmp_path, ["house mouse", "zea mays"], encoder := CountingEncoder())
     assert encoder.encoded == ["zea mays"]
+
+
+def typed(folder, concepts, entity_type, encoder=ENCODER):
+    def build(draft):
+        build_index(draft, entries_of([concepts]), encoder, [], "names", entity_type)
+
+    return Index(cached_index(folder, "key", build), encoder.fingerprint, encoder.encode)
+
+
+def named(concept_id, name, *synonyms, **more):
+    return Concept(concept_id, name, tuple(Name(text, Scope.EXACT) for text in synonyms), **more)
+
+
+@pytest.fixture
+def no_vocabulary_is_small(monkeypatch):
+    monkeypatch.setattr("ontobeam.ontology.selection.SMALL_VOCABULARY", 0)
+
+
+@pytest.mark.parametrize(
+    ("entity_type", "concepts", "expected"),
+    [
+        (
+            "disease",
+            [named("a", "neoplasm, breast", "breast neoplasms", "breast neoplasm", "BC", "gout")],
+            ["breast neoplasm", "gout"],
+        ),
+        (
+            "chemical",
+            [named("a", "salicylates"), named("b", "4-methylsalicylic acid", is_a=("a",))],
+            ["salicylates"],
+        ),
+        ("gene", [named("a", "LOC105372899", "uncharacterized LOC105372899")], []),
+        ("species", [named("a", "Danio rerio", "D. rerio", "zebrafish")], ["zebrafish"]),
+        ("cell_line", [named("a", "Jurkat")], []),
+    ],
+)
+def test_which_names_get_a_vector(
+    tmp_path, no_vocabulary_is_small, entity_type, concepts, expected
+):
+    class Encoder(CountingEncoder):
+        fold = staticmethod(lambda name: name.lower().replace(",", ""))
+
+    typed(tmp_path, concepts, entity_type, encoder := Encoder())
+    assert sorted(encoder.encoded) == expected
+
+
+def test_a_vocabulary_with_no_vectors_is_searched_by_spelling(tmp_path, no_vocabulary_is_small):
+    concepts = [Concept(name, name) for name in ("hela", "hela s3", "jurkat", "mda mb 231")]
+    index = typed(tmp_path, concepts, "cell_line", encoder := CountingEncoder())
+    queries = ["hela", "jurkat cells", "jurkatt", "mdamb 231"]
+    assert [search(index, q)[0] for q in queries] == ["hela", "jurkat", "jurkat", "mda mb 231"]
+    encoder.encoded.clear()
+    (only,) = index.search("qqq", ENCODER.encode(["qqq"])[0], 20)
+    assert (only.similarity, encoder.encoded) == (0, [])
+
+
+def test_a_misspelt_name_is_a_candidate_however_far_its_vector(tmp_path):
+    others = [Concept(f"o{n}", f"other {n}") for n in range(30)]
+    index = indexed(tmp_path, [Concept("marfan", "marfan syndrome"), *others])
+    found = index.search("marphan syndrome", ENCODER.encode(["other"])[0], 5)
+    assert [match.concept_id[0] for match in found] == list("oooom")
+
+
+def test_equal_vectors_are_indexed_once_and_hide_nothing(tmp_path):
+    class LatinOnly(TrigramEncoder):
+        def encode(self, names):
+            vectors = super().encode([name if name.isascii() else "unknown" for name in names])
+            return vectors + np.random.default_rng(0).normal(0, 1e-5, vectors.shape).astype("f")
+
+    names = [chr(0x4E00 + number) * 2 for number in range(3000)] + ["unknown fever", "gout"]
+    index = typed(tmp_path, [Concept(name, name) for name in names], "disease", LatinOnly())
+    assert index.graph.element_count == 3
+    assert "unknown fever" in search(index, "unknown", 3)
+    assert search(index, names[77])[0] == names[77]
+
+
+def test_a_concept_keeps_its_synonyms_and_cross_references(tmp_path):
+    first = named("M:1", "Gout", "Podagra", alt_ids=("OMIM:7", "12"), xrefs=("UMLS:C1",))
+    concept = indexed(tmp_path, [first], [Concept("M:1", "Gouty arthritis")]).lexicon.concept("M:1")
+    assert concept["synonyms"] == ["Podagra", "Gouty arthritis"]
+    assert concept["xrefs"] == ["UMLS:C1", "OMIM:7"]
+
+
+def test_an_index_of_the_first_format_is_still_searched(tmp_path):
+    descriptor = described(tmp_path, [Concept("HP:1", "gout", is_a=("HP:2",))])
+    folder = Path(descriptor.location)
+    (folder / "spelling.arrow").unlink()
+    for file, new in (("names.arrow", ["written"]), ("concepts.arrow", ["synonyms", "xrefs"])):
+        write_arrow(tmp_path / file, read_arrow(folder / file).drop_columns(new))
+        (tmp_path / file).replace(folder / file)
+    index = Index(descriptor, ENCODER.fingerprint, ENCODER.encode)
+    assert search(index, "gouty") == ["HP:1"]
+    assert index.lexicon.ancestors("HP:1") == ["HP:1", "HP:2"]
+
+
+@pytest.mark.parametrize("quick", [0, 1 << 24])
+def test_zeroed_bytes_are_noticed(tmp_path, monkeypatch, quick):
+    monkeypatch.setattr("ontobeam.ontology.checksums._QUICK", quick)
+    path = Path(described(tmp_path, [Concept("a", "gout")]).location) / "vectors.hnsw"
+    time.sleep(0.02)  # File times move in ticks.
+    with path.open("r+b") as file:
+        file.seek(200)
+        file.write(bytes(500))
+    with pytest.raises(VocabularyError, match=r"checksum is wrong.*delete it"):
+        indexed(tmp_path)
+
+
+def test_a_large_index_is_hashed_only_once(tmp_path, monkeypatch):
+    monkeypatch.setattr("ontobeam.ontology.checksums._QUICK", 0)
+    built = described(tmp_path, [Concept("a", "gout")])
+    monkeypatch.delattr("ontobeam.ontology.checksums.checksum")
+    assert described(tmp_path) == built
 
 
 def test_an_index_is_built_once_and_a_failed_build_leaves_none(tmp_path):
