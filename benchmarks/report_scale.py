@@ -16,12 +16,16 @@ from ontobeam.transforms.storage.tables import SCHEMAS
 MENTIONS_A_DOCUMENT = 12
 CONCEPTS = 100_000
 
-# Each sentence has 110 characters, and its mention is the first 11. Concepts follow Zipf's law.
+# A mention is the first 11 of 110 characters, and a sentence has two. Concepts follow Zipf's law.
 MACROS = f"""
     CREATE MACRO concept(doc, n) AS floor({CONCEPTS} ** (hash(doc, n) % 9973 / 9973))::INTEGER;
     CREATE MACRO name(c) AS printf('term %06d', c);
     CREATE MACRO id(c) AS printf('MESH:D%06d', c);
     CREATE MACRO kind(c) AS ['disease', 'chemical', 'gene', 'species'][c % 4 + 1];
+    CREATE MACRO lineage(c) AS
+        [c // 4 // (3 ** k)::INTEGER * 4 + c % 4 FOR k IN range(11) IF 3 ** k <= 3 * (c // 4) + 1];
+    CREATE MACRO synonyms(c) AS [printf('synonym %d of term %06d', k, c) FOR k IN range(6)];
+    CREATE MACRO xrefs(c) AS [printf('UMLS:C%07d', c), printf('OMIM:%06d', c)];
 """
 TABLES = {
     "documents": f"""
@@ -35,6 +39,8 @@ TABLES = {
     "mentions": f"""
         SELECT * EXCLUDE (c) FROM (SELECT (30000000 + doc)::VARCHAR AS doc_id, concept(doc, n) AS c,
             (110 * n)::INTEGER AS start, start + 11 AS "end", name(c) AS text, text AS query,
+            (220 * (n // 2))::INTEGER AS sentence_start, sentence_start + 219 AS sentence_end,
+            hash(doc + n) % 20 = 0 AS negated, hash(doc + n) % 20 = 1 AS uncertain,
             kind(c) AS entity_type, 0 AS part, sqrt(hash(n, doc) % 1000 / 1000) AS score,
             if(score < 0.4, 'below_threshold', 'linked') AS status,
             if(score < 0.4, NULL, id(c)) AS concept_id, if(score < 0.4, NULL, text) AS concept_name,
@@ -43,8 +49,10 @@ TABLES = {
         FROM range($documents) AS each(doc), range({MENTIONS_A_DOCUMENT}) AS places(n))""",
     "concepts": f"""
         SELECT id(c) AS concept_id, name(c) AS name, kind(c) AS entity_type,
-            [id(c // 4 // (3 ** k)::INTEGER * 4 + c % 4) FOR k IN range(8) IF 3 ** k <= c // 4 + 1]
-                AS ancestors,
+            synonyms(c) AS synonyms, xrefs(c) AS xrefs, [id(a) FOR a IN lineage(c)] AS ancestors,
+            [name(a) FOR a IN lineage(c)] AS ancestor_names,
+            [synonyms(a) FOR a IN lineage(c)] AS ancestor_synonyms,
+            [xrefs(a) FOR a IN lineage(c)] AS ancestor_xrefs,
             repeat('A made-up definition. ', 8) AS definition
         FROM range({CONCEPTS}) AS each(c)""",
 }

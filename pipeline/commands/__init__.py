@@ -4,6 +4,7 @@ COMMANDS = (
     "annotate",
     "refresh",
     "status",
+    "evidence",
     "query",
     "export",
     "report",

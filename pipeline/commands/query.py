@@ -14,7 +14,8 @@ def add_to(commands: Any) -> None:
         "query",
         help="run SQL over a result",
         description="Runs one SELECT, in DuckDB's SQL, over the views documents, mentions, "
-        'concepts and errors. The column "end" needs its double quotes.',
+        'concepts and errors. The column "end" needs its double quotes. '
+        "is_a(concept_id, 'cancer') keeps a concept and its descendants, by any name or id.",
         epilog='Example: ontobeam query out "SELECT concept_name, count(*) AS n FROM mentions '
         'GROUP BY ALL ORDER BY n DESC"',
     )
@@ -31,8 +32,7 @@ def add_to(commands: Any) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    if args.output is not None and not args.output.lower().endswith((".csv", ".parquet")):
-        raise UsageError(f"--output {args.output}: the name must end in .csv or .parquet")
+    check_table_name(args.output)
     if not 1 <= args.max_rows <= _MOST_ROWS:
         raise UsageError(f"--max-rows must be from 1 to {_MOST_ROWS}; --output FILE takes all rows")
 
@@ -48,3 +48,8 @@ def run(args: argparse.Namespace) -> None:
 
     with open_result(args.folder) as result:
         interruptibly(result, answer)
+
+
+def check_table_name(output: str | None) -> None:
+    if output is not None and not output.lower().endswith((".csv", ".parquet")):
+        raise UsageError(f"--output {output}: the name must end in .csv or .parquet")

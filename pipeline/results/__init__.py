@@ -1,1 +1,1 @@
-"""Reads a run or a refreshed corpus: `query` and `export`."""
+"""Reads a run or a refreshed corpus: `evidence`, `query` and `export`."""

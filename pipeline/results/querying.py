@@ -12,6 +12,7 @@ import duckdb
 
 from ontobeam.pipeline.errors import UsageError
 from ontobeam.pipeline.results.destinations import new_file
+from ontobeam.pipeline.results.naming import define_names
 from ontobeam.pipeline.results.saving import batches, save_csv, save_parquet
 from ontobeam.pipeline.results.views import Result
 
@@ -33,6 +34,7 @@ def select(result: Result, query: str) -> duckdb.DuckDBPyRelation:
         raise UsageError(str(error).strip() + (hint if bare_end else "")) from error
     if len(statements) != 1 or statements[0].type not in _READING:
         raise UsageError("the SQL must be one SELECT; to save its rows, add --output FILE")
+    define_names(result.sql)
     # DuckDB wraps the query in another, where a semicolon before a comment is an error.
     source = query.encode()
     ends = [at for at, _ in duckdb.tokenize(query) if at and source[at : at + 1] == b";"]

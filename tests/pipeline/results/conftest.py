@@ -68,11 +68,13 @@ PAPERS = [
 
 @pytest.fixture
 def write_result():
-    def write(folder, papers=PAPERS, shards=2):
+    def write(folder, papers=PAPERS, shards=2, concepts=None, without=()):
+        """`without` names columns to leave out, as an older release did."""
         rows = {
             "documents": [document_row(each) for each in papers],
             "mentions": [row for each in papers for row in mention_rows(each)],
-            "concepts": [
+            "concepts": concepts
+            or [
                 {"concept_id": key, "name": name, "entity_type": kind, "ancestors": [key, *above]}
                 for key, (name, kind, above) in CONCEPTS.items()
             ],
@@ -86,8 +88,9 @@ def write_result():
                 for shard in range(shards)
             ]
             for shard, name in enumerate(files[table]):
-                shard_rows = rows[table][shard::shards]
-                pq.write_table(pa.Table.from_pylist(shard_rows, schema), folder / name)
+                written = pa.Table.from_pylist(rows[table][shard::shards], schema)
+                kept = [column for column in schema.names if column not in without]
+                pq.write_table(written.select(kept), folder / name)
         manifest = {"format": FORMAT, "format_version": FORMAT_VERSION, "run_id": RUN_ID}
         (folder / MANIFEST).write_text(json.dumps(manifest | {"runner": "Test", "files": files}))
         return folder

@@ -6,6 +6,8 @@ from pathlib import Path
 import pyarrow.parquet as pq
 import pytest
 
+from ontobeam.transforms.storage.tables import SCHEMAS
+
 MANUAL = (Path(__file__).parents[3] / "docs" / "output.md").read_text()
 EXAMPLES = [
     shlex.split(command)[1:]
@@ -43,7 +45,7 @@ def test_cut_rows_are_announced(out, ontobeam):
 
 
 def test_a_pipe_gets_every_column_and_every_row_asked_for(out, ontobeam):
-    assert len(cells(ontobeam("query", out, "FROM mentions").out)[0]) == 17
+    assert cells(ontobeam("query", out, "FROM mentions").out)[0] == SCHEMAS["mentions"].names
     assert len(cells(ontobeam("query", out, "FROM range(20000)", "--max-rows", 9999).out)) == 10000
 
 
