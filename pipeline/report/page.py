@@ -3,12 +3,15 @@
 import base64
 import hashlib
 import logging
+from html import escape
 from importlib.resources import files
 from string import Template
 from typing import Any
 
 from ontobeam.pipeline.report.rows import Row, encode
+from ontobeam.pipeline.report.rules import earlier_rules
 from ontobeam.pipeline.report.sample import LARGEST_DOCUMENT, MOST_BYTES, Sample, take_sample
+from ontobeam.pipeline.report.summary import summary_html
 from ontobeam.pipeline.report.totals import count_concepts, totals
 from ontobeam.pipeline.results.destinations import new_file
 from ontobeam.pipeline.results.views import Result
@@ -22,10 +25,14 @@ _SCRIPTS = (
     "links.js",
     "charts.js",
     "overview.js",
+    "naming.js",
     "filters.js",
     "documents.js",
+    "evidence.js",
+    "rules.js",
     "corrections.js",
     "panel.js",
+    "adding.js",
     "main.js",
 )
 # Larger joins spill to disk. Each thread needs memory of its own, so their number is held too.
@@ -40,10 +47,12 @@ def write_report(result: Result, output: str, documents: int, overwrite: bool) -
         count_concepts(result.sql)
         figures, sample = totals(result.sql), take_sample(result.sql, documents)
         statement = _state(sample, figures["documents"])
+        run = _run(result)
+        types = dict.fromkeys([*(row["type"] for row in figures["types"]), *run["types"]])
         data = {
-            "run": _run(result),
+            "run": run,
             "totals": figures,
-            "colours": [[row["type"], colour_of(row["type"])] for row in figures["types"]],
+            "colours": [[kind, colour_of(kind)] for kind in types],
             "sample": statement,
             "documents": sample.documents,
             "concepts": sample.concepts,
@@ -78,7 +87,9 @@ def _run(result: Result) -> Row:
         "version": manifest.get("ontobeam_version"),
         "minScore": settings.get("min_score"),
         "calibrated": models.get("calibrated", True),
-        "overrides": (settings.get("overrides") or {}).get("rules", []),
+        "types": settings.get("types", []),
+        "vocabularies": list(manifest["vocabularies"]) if "vocabularies" in manifest else None,
+        **earlier_rules(settings),
     }
 
 
@@ -89,7 +100,14 @@ def _render(data: Row) -> str:
         "base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
     )
     page = Template(_joined(("page.html",)))
-    return page.substitute(policy=policy, style=style, script=script, data=encode(data))
+    return page.substitute(
+        policy=policy,
+        style=style,
+        script=script,
+        data=encode(data),
+        name=escape(data["run"]["name"]),
+        summary=summary_html(data),
+    )
 
 
 def _joined(names: tuple[str, ...]) -> str:

@@ -6,7 +6,9 @@ from typing import NamedTuple
 from duckdb import DuckDBPyConnection
 
 from ontobeam.pipeline.report.rows import Row, encode, fetch, part_of
-from ontobeam.transforms.writers.annotations import Annotated, annotations_of
+from ontobeam.pipeline.results.naming import define_names
+from ontobeam.pipeline.results.sentences import sentences_around
+from ontobeam.transforms.writers.annotations import Annotated, Annotation, annotations_of
 from ontobeam.transforms.writers.marking import lay_out
 
 MOST_BYTES = 20_000_000  # For the documents and their concepts.
@@ -81,26 +83,26 @@ def _drawn_documents(sql: DuckDBPyConnection) -> list[Annotated]:
 
 def _concepts(sql: DuckDBPyConnection) -> dict[_Key, Row]:
     """`mentions` counts the concept's descendants too, in the whole result."""
+    define_names(sql)
     query = """
         WITH lineage AS (
-            SELECT entity_type, concept_id, unnest(ancestors) AS ancestor,
-                unnest(ancestor_names) AS ancestor_name
-            FROM concepts
+            SELECT entity_type, concept_id, unnest(ancestors) AS ancestor FROM concepts
         ), linked AS (
             SELECT entity_type, concept_id FROM mentions SEMI JOIN fitting USING (doc_id)
             UNION SELECT entity_type, concept_id FROM commonest
         ), wanted AS (
             SELECT entity_type, ancestor FROM lineage JOIN linked USING (entity_type, concept_id)
         ), counted AS (
-            SELECT entity_type, ancestor AS concept_id, sum(mentions)::BIGINT AS mentions,
-                min(ancestor_name) AS ancestor_name
+            SELECT entity_type, ancestor AS concept_id, sum(mentions)::BIGINT AS mentions
             FROM lineage JOIN concept_counts USING (entity_type, concept_id)
             SEMI JOIN wanted USING (entity_type, ancestor) GROUP BY 1, 2
         )
-        SELECT entity_type AS type, concept_id AS id, coalesce(name, ancestor_name) AS name,
-            mentions, coalesce(ancestors[2:], []) AS ancestors,
+        SELECT entity_type AS type, concept_id AS id, known.name, mentions,
+            coalesce(known.synonyms, []) AS synonyms, coalesce(known.xrefs, []) AS xrefs,
+            coalesce(ancestors[2:], []) AS ancestors,
             if(length(definition) > $most, left(definition, $most) || '…', definition) AS definition
-        FROM counted LEFT JOIN concepts USING (entity_type, concept_id)"""
+        FROM counted JOIN all_concepts AS known USING (entity_type, concept_id)
+        LEFT JOIN concepts USING (entity_type, concept_id)"""
     rows = fetch(sql, query, most=_LONGEST_DEFINITION)
     return {(row["type"], row["id"]): row for row in rows}
 
@@ -111,8 +113,9 @@ def _with_ancestors(keys: set[_Key], known: dict[_Key, Row]) -> set[_Key]:
 
 
 def _marked(document: Annotated) -> Row:
-    """The text goes to the page in pieces, so that no script has to count code points."""
+    """The text goes to the page in pieces, so that its marks can nest and cross."""
     spans = list(annotations_of(document))
+    sentences, places = _sentences(document, spans)
     return {
         "id": document["doc_id"],
         **{column: document[column] for column in ("version", "year", "journal", "doi")},
@@ -125,13 +128,34 @@ def _marked(document: Annotated) -> Row:
             }
             for block in lay_out(document, spans)
         ],
+        "sentences": sentences,
         "spans": [
             {
                 "type": span.entity_type,
                 "text": span.parts[0]["text"],
                 "section": span.parts[0]["section"],
+                "negated": span.parts[0]["negated"],
+                "uncertain": span.parts[0]["uncertain"],
+                "place": place,
                 "parts": [part_of(part) for part in span.parts],
             }
-            for span in spans
+            for span, place in zip(spans, places, strict=True)
         ],
     }
+
+
+def _sentences(document: Annotated, spans: list[Annotation]) -> tuple[list[str], list[list[int]]]:
+    """Those with a mention; and each span's sentence among them, with its start and end there."""
+    text = document["text"]
+    bounds = [(span.parts[0]["sentence_start"], span.parts[0]["sentence_end"]) for span in spans]
+    if (None, None) in bounds:
+        bounds = sentences_around(text, document["title_length"], (span.start for span in spans))
+    ends: dict[int, int] = {}
+    for span, (start, end) in zip(spans, bounds, strict=True):
+        ends[start] = max(ends.get(start, 0), end, span.end)
+    numbers = {start: number for number, start in enumerate(ends)}
+    places = [
+        [numbers[start], span.start - start, span.end - start]
+        for span, (start, _) in zip(spans, bounds, strict=True)
+    ]
+    return [text[start:end] for start, end in ends.items()], places

@@ -39,7 +39,8 @@ def _types(sql: DuckDBPyConnection) -> list[Row]:
     query = """
         SELECT entity_type AS type, count(*) AS mentions, count(concept_id) AS linked,
             count(*) FILTER (status = 'no_vocabulary') AS withoutVocabulary,
-            count(*) FILTER (overridden) AS overridden, count(DISTINCT concept_id) AS concepts
+            count(*) FILTER (overridden) AS overridden, count(*) FILTER (negated) AS negated,
+            count(DISTINCT concept_id) AS concepts
         FROM mentions GROUP BY 1 ORDER BY 2 DESC, 1"""
     return fetch(sql, query)
 

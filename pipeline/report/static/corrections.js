@@ -1,63 +1,8 @@
-// The rules of the overrides file: the run's own, and those made on this page.
+// The list of corrections, and the overrides file that it saves.
 
 const COLUMNS = ["type", "text", "action", "concept_id", "match_case"];
 
-const earlier = data.run.overrides;
-const removed = new Set(); // Of the earlier ones.
-const added = [];
 let lastSaved = null;
-
-const spaced = (text) => text.trim().split(/\s+/).join(" ");
-const folded = (text) => spaced(text).toUpperCase().toLowerCase(); // As Python's casefold.
-const covers = (rule, text) =>
-  rule.match_case ? rule.text === spaced(text) : folded(rule.text) === folded(text);
-
-function applies(rule, span) {
-  const strings = [span.text, ...span.parts.map((part) => part.query)];
-  return rule.entity_type === span.type && strings.some((text) => covers(rule, text));
-}
-
-/** The file may give an id without its prefix, or in another letter case. */
-function sameConcept(one, other) {
-  const [a, b] = [one.toLowerCase(), other.toLowerCase()];
-  return a === b || a.endsWith(`:${b}`) || b.endsWith(`:${a}`);
-}
-
-/** A file that both links and forbids a string is refused, so the later word stands. */
-function replaces(rule, older) {
-  if (rule.entity_type !== older.entity_type || !covers(rule, older.text)) return false;
-  if (rule.match_case && !older.match_case) return false; // It goes before the wider rule anyway.
-  if (!rule.concept_id || !older.concept_id) return true;
-  const bothLink = rule.action === "link" && older.action === "link";
-  return bothLink || sameConcept(rule.concept_id, older.concept_id);
-}
-
-function rulesInForce() {
-  return added.reduce(
-    (rules, rule) => [...rules.filter((older) => !replaces(rule, older)), rule],
-    earlier.filter((rule) => !removed.has(rule)),
-  );
-}
-
-const newRules = () => (added.length ? rulesInForce().filter((rule) => added.includes(rule)) : []);
-
-function addRule(rule) {
-  added.push({ ...rule, text: spaced(rule.text) });
-  showCorrections();
-}
-
-function undoRule(rule) {
-  if (added.includes(rule)) added.splice(added.indexOf(rule), 1);
-  else if (!removed.delete(rule)) removed.add(rule);
-  showCorrections();
-}
-
-function describeRule(rule) {
-  if (!rule.concept_id) return "Not a mention";
-  const name = rule.name ?? conceptOf(rule.entity_type, rule.concept_id)?.name;
-  const concept = conceptLabel({ name, id: rule.concept_id });
-  return rule.action === "link" ? `Link to ${concept}` : `Never link to ${concept}`;
-}
 
 function overridesFile() {
   // The apostrophe stops a spreadsheet from running the cell, and ontobeam drops it again.
@@ -83,7 +28,9 @@ function showCorrections() {
   const isNew = new Set(added);
   const state = (rule) => {
     if (removed.has(rule)) return "Removed";
-    if (!inForce.has(rule)) return "Replaced by a later correction";
+    if (!inForce.has(rule)) return "Changed by a later correction";
+    const winner = winnerOver(rule, [...inForce]);
+    if (winner) return describeLoss(rule, winner);
     return isNew.has(rule) ? "New" : "From this run’s overrides";
   };
   const text = (rule) => [

@@ -22,6 +22,7 @@ function showDocuments() {
   addPage();
   byId("more").onclick = () => addPage()[0].focus();
   byId("found").textContent = describeFound(kept.length, filters);
+  fill(byId("taken"), filters.concepts?.size > 0 && takenNote(byId("concept"), filters.concepts));
 }
 
 function describeFound(count, filters) {
@@ -55,26 +56,31 @@ function article(paper, filters) {
     for (const passage of card.querySelectorAll("h3, .text")) highlight(passage, filters.words);
     showCorrected(card);
   }
-  show(preview(paper.blocks, filters, kept));
+  show(preview(paper, filters, kept));
   return card;
 }
 
-/** Of a long text, the title and the first passages that the filters match. */
-function preview(blocks, filters, kept) {
+/** Of a long text, the title, a passage for each filter, and the next passages that match. */
+function preview({ blocks, spans }, filters, kept) {
   const length = (block) => blockText(block).length;
   if (blocks.reduce((total, block) => total + length(block), 0) < 2 * PREVIEW_CHARACTERS)
     return blocks;
-  const matches = (block) =>
-    (!filters.onMentions ||
-      block.pieces.some(
-        (piece) => Array.isArray(piece) && piece[1].some((place) => kept[place]),
-      )) &&
-    (!filters.words.length || filters.words.some((word) => blockText(block).search(word) >= 0));
+  const places = (block) => block.pieces.flatMap((piece) => (Array.isArray(piece) ? piece[1] : []));
+  const spansIn = (block) => places(block).map((place) => spans[place]);
+  const tests = filters.words.map(
+    (word) => (block) => searchable([blockText(block)], spansIn(block)).search(word) >= 0,
+  );
+  if (filters.onMentions) tests.push((block) => places(block).some((place) => kept[place]));
+  const passages = blocks.filter((block) => !block.isTitle);
+  const withAll = passages.filter((block) => tests.every((test) => test(block)));
+  const withAny = passages.filter((block) => tests.some((test) => test(block)));
+  const matching = new Set([withAll, withAny, passages].find((each) => each.length));
+  const needed = new Set(tests.map((test) => [...matching].find(test)));
   let room = PREVIEW_CHARACTERS;
   let heading = null;
   return blocks.flatMap((block) => {
     heading = block.heading ?? heading;
-    if (!block.isTitle && (room <= 0 || !matches(block))) return [];
+    if (!block.isTitle && !needed.has(block) && !(room > 0 && matching.has(block))) return [];
     const shown = { ...block, heading };
     room -= length(block);
     heading = null;
@@ -106,6 +112,7 @@ function markedBlock(block, drawn, kept) {
       text,
     );
     mark.classList.toggle("unlinked", isUnlinked(inner.span));
+    mark.classList.toggle("denied", Boolean(inner.span.negated));
     if (outer) {
       mark.classList.add("nested");
       setStyles(mark, { "--outer": colours.get(outer.span.type) });
@@ -122,14 +129,18 @@ function markedBlock(block, drawn, kept) {
 const linksOf = ({ type, parts }) =>
   parts.map(({ id }) => (id === null ? "unlinked" : nameOf(type, id))).join(" and ");
 
+const remarksOn = ({ negated, uncertain }) =>
+  [negated && "denied", uncertain && "uncertain"].filter(Boolean);
+
 /** A mention's label, which the keyboard reaches. A real button could wrap away from its text. */
 function addTag(drawn) {
   const { span } = drawn;
+  const about = [span.text, span.type, ...remarksOn(span)].join(", ");
   drawn.tag = el("span.tag", {
     role: "button",
     ...tinted(span.type),
     tabIndex: -1,
-    "aria-label": `${span.text}, ${span.type}: ${linksOf(span)}`,
+    "aria-label": `${about}: ${linksOf(span)}`,
     "aria-expanded": false,
     onclick: () => openPanel(span, drawn.tag),
     onkeydown: pressOnTag,
@@ -155,7 +166,7 @@ function showCorrected(root) {
       isUnlinked(span) && "?",
       corrected && "✎",
     ];
-    element.dataset.label = [span.type, ...signs].filter(Boolean).join("\u00a0");
+    element.dataset.label = [span.type, ...remarksOn(span), ...signs].filter(Boolean).join("\u00a0");
   }
 }
 

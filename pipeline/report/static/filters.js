@@ -1,61 +1,62 @@
 // Which of the sample's documents, and which of their mentions, the filters keep.
 
-const MOST_SUGGESTIONS = 30; // A list of thousands stalls the browser.
+const LETTER = "[\\p{L}\\p{N}\\p{M}]";
 
-const conceptLabel = (concept) => (concept.name ? `${concept.name} (${concept.id})` : concept.id);
 const textOf = (piece) => (typeof piece === "string" ? piece : piece[0]);
 const blockText = (block) => block.pieces.map(textOf).join("");
-const asPattern = (word) => new RegExp(word.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"), "giu");
+
+/** A pattern for each whole word or quoted phrase. A star at its end lets the word go on. */
+function searchPatterns(typed) {
+  const terms = [...typed.matchAll(/["“”„]([^"“”]*)["“”]?|[^\s"“”„]+/g)];
+  return terms.flatMap(([word, phrase]) => {
+    const term = spaced(phrase ?? word);
+    const stem = term.replace(/(?<=.)\*$/, "");
+    if (!stem) return [];
+    const pattern = stem
+      .replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&")
+      .replace(/['‘’ʼ′]/g, "['‘’ʼ′]")
+      .replace(/[-‐‑–]/g, "[-‐‑–]")
+      .replaceAll(" ", "\\s+");
+    const before = new RegExp(`^${LETTER}`, "u").test(term) ? `(?<!${LETTER})` : "";
+    const after = new RegExp(`${LETTER}$`, "u").test(term) ? `(?!${LETTER})` : "";
+    return [new RegExp(before + pattern + after, "giu")];
+  });
+}
 
 function readFilters() {
   const bound = (id) => (byId(id).value === "" ? null : byId(id).valueAsNumber);
   const typed = byId("concept").value.trim();
   const filters = {
-    words: byId("search").value.split(/\s+/).filter(Boolean).map(asPattern),
+    words: searchPatterns(byId("search").value),
     type: chosenType(),
-    concepts: typed ? conceptsCalled(typed) : null,
+    concepts: typed ? conceptsCalled(typed, ofChosenType(data.concepts)) : null,
+    mention: spaced(byId("mention").value),
     descendants: byId("descendants").checked,
     lowest: bound("lowest"),
     highest: bound("highest"),
     unlinked: byId("only-unlinked").checked,
+    undenied: byId("hide-denied").checked,
   };
   filters.onScore = filters.lowest !== null || filters.highest !== null;
-  filters.onMentions = Boolean(filters.type || typed || filters.onScore || filters.unlinked);
+  const conditions = ["type", "concepts", "mention", "onScore", "unlinked", "undenied"];
+  filters.onMentions = conditions.some((each) => filters[each]);
   return filters;
-}
-
-/** Those of this very name or id or, failing that, those whose names hold it. */
-function conceptsCalled(typed) {
-  const wanted = typed.toLowerCase();
-  const all = ofChosenType(data.concepts);
-  const spellings = (each) => [conceptLabel(each), each.name, each.id, each.id.split(":").at(-1)];
-  const exact = all.filter((each) => spellings(each).some((s) => s?.toLowerCase() === wanted));
-  return new Set(exact.length ? exact : all.filter((c) => c.name?.toLowerCase().includes(wanted)));
-}
-
-function suggestConcepts() {
-  const typed = byId("concept").value.trim().toLowerCase();
-  const options = ofChosenType(data.concepts)
-    .filter((each) => each.name && conceptLabel(each).toLowerCase().includes(typed))
-    .sort((a, b) => b.mentions - a.mentions)
-    .slice(0, MOST_SUGGESTIONS)
-    .map((each) => el("option", { value: conceptLabel(each) }));
-  fill(byId("concept-names"), options);
 }
 
 function keepsSpan(filters, span) {
   if (filters.type && span.type !== filters.type) return false;
+  if (filters.mention && spaced(span.text) !== filters.mention) return false;
+  if (filters.undenied && span.negated) return false;
   return span.parts.some((part) => keepsPart(filters, span.type, part));
 }
 
 function keepsPart(filters, type, { id, score }) {
   if (filters.unlinked && id !== null) return false;
+  const shown = Number(decimal(score)); // The reader goes by the score as it is shown.
   const inRange =
-    score !== null && score >= (filters.lowest ?? 0) && score <= (filters.highest ?? 1);
+    score !== null && shown >= (filters.lowest ?? 0) && shown <= (filters.highest ?? 1);
   if (filters.onScore && !inRange) return false;
-  if (!filters.concepts) return true;
-  const above = (filters.descendants && conceptOf(type, id)?.ancestors) || [];
-  return [id, ...above].some((each) => filters.concepts.has(conceptOf(type, each)));
+  return !filters.concepts || isAmong(filters.concepts, conceptOf(type, id), filters.descendants);
 }
 
 function keepsDocument(filters, paper) {
@@ -63,17 +64,23 @@ function keepsDocument(filters, paper) {
   return filters.words.every((word) => searchedText(paper).search(word) >= 0);
 }
 
-function searchedText(paper) {
+/** Texts, with their concepts' ids and names. No phrase matches across the character between. */
+function searchable(texts, spans) {
   const links = ({ type, parts }) => parts.flatMap(({ id }) => (id ? [id, nameOf(type, id)] : []));
-  paper.searched ??= [paper.id, ...paper.blocks.map(blockText), ...paper.spans.flatMap(links)].join(
-    "\n",
-  );
-  return paper.searched;
+  return [...texts, ...spans.flatMap(links)].join("\0");
 }
+
+const searchedText = (paper) =>
+  (paper.searched ??= searchable([paper.id, ...paper.blocks.map(blockText)], paper.spans));
 
 function clearFilters() {
   byId("filters").reset();
-  document.querySelector("#types input").checked = true;
+  chooseType("");
+}
+
+function chooseType(type) {
+  const chip = [...byId("types").querySelectorAll("input")].find((each) => each.value === type);
+  if (chip) chip.checked = true;
 }
 
 function findConcept(id, descendants) {
@@ -83,17 +90,24 @@ function findConcept(id, descendants) {
   goToDocuments();
 }
 
-function findUnlinked(text) {
+function findUnlinked({ type, text }) {
   byId("filters").reset();
-  byId("search").value = text;
+  chooseType(type);
+  showOverview();
+  byId("mention").value = spaced(text);
   byId("only-unlinked").checked = true;
   goToDocuments();
 }
 
+function findDocument(id) {
+  clearFilters();
+  showOverview();
+  byId("search").value = `"${id}"`;
+  goToDocuments();
+}
+
 function goToDocuments() {
-  closePanel();
   showDocuments();
-  location.hash = "documents";
-  showView();
+  goTo("documents");
   byId("search").focus();
 }

@@ -4,6 +4,8 @@ const CONCEPT_PAGES = [
   [/^MESH:([CD]\d+)$/, "https://meshb.nlm.nih.gov/record/ui?ui=$1"],
   [/^OMIM:(\d+)$/, "https://omim.org/entry/$1"],
   [/^NCBIGene:(\d+)$/, "https://www.ncbi.nlm.nih.gov/gene/$1"],
+  [/^dbSNP:(rs\d+)$/, "https://www.ncbi.nlm.nih.gov/snp/$1"],
+  [/^cellosaurus:(CVCL_\w+)$/, "https://www.cellosaurus.org/$1"],
   [/^NCBITaxon:(\d+)$/, "https://www.ncbi.nlm.nih.gov/Taxonomy/Browser/wwwtax.cgi?id=$1"],
   [
     /^(CHEBI|CL|DOID|GO|HP|MONDO|MP|NCIT|PO|PR|SO|UBERON):([A-Z]?\d+)$/,

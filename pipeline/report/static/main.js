@@ -1,6 +1,6 @@
 // Fills the frame and connects the controls.
 
-const VIEWS = ["overview", "documents", "corrections"];
+const VIEWS = ["overview", "documents", "evidence", "corrections"];
 const scrolled = new Map(); // So that a visit to the corrections doesn't lose the reader's place.
 
 function showView() {
@@ -13,8 +13,28 @@ function showView() {
     byId(`${name}-view`).hidden = name !== view;
     document.querySelector(`nav [href="#${name}"]`).ariaCurrent = name === view ? "page" : null;
   }
-  byId("types").hidden = view === "corrections" || !totals.types.length;
+  byId("types").hidden = !["overview", "documents"].includes(view) || !totals.types.length;
   scrollTo(0, scrolled.get(view) ?? 0);
+}
+
+function goTo(view) {
+  closePanel();
+  location.hash = view;
+  showView();
+}
+
+// The filters are kept with the page's entry in the browser's history, which a reload leaves.
+const fields = [...document.querySelectorAll("#filters input, #question input")];
+const valueKey = (field) => (field.type === "checkbox" ? "checked" : "value");
+
+function keepFilters() {
+  const values = fields.map((field) => [field.id, field[valueKey(field)]]);
+  history.replaceState({ type: chosenType(), ...Object.fromEntries(values) }, "");
+}
+
+function restoreFilters(kept) {
+  for (const field of fields) if (field.id in kept) field[valueKey(field)] = kept[field.id];
+  chooseType(kept.type);
 }
 
 function showFiltered() {
@@ -32,27 +52,47 @@ function typeChip(type) {
   return el("label", {}, radio, type ? typeLabel(type) : "All types");
 }
 
-const { name: runName, finished, version } = data.run;
-document.title = `${runName} – ontobeam report`;
-fill(byId("name"), runName);
+const { finished, version } = data.run;
+byId("summary").remove();
+byId("views").hidden = false;
+byId("lacking").hidden = !data.run.mayLackRules;
+byId("add").hidden = !colours.size;
 fill(
   byId("made"),
   [finished?.slice(0, 10), version && `version ${version}`].filter(Boolean).join(" · "),
 );
 fill(byId("sample"), data.sample);
-fill(byId("types"), ["", ...colours.keys()].map(typeChip));
+fill(byId("types"), ["", ...totals.types.map((row) => row.type)].map(typeChip));
+restoreFilters(history.state ?? {});
 
 byId("types").onchange = showChosenType;
 byId("trend-controls").onchange = showTrend;
-byId("concept").oninput = byId("concept").onfocus = suggestConcepts;
+for (const field of fields.filter((each) => each.list)) {
+  field.oninput = field.onfocus = suggestConcepts;
+}
 byId("filters").oninput = showFiltered;
-byId("filters").onsubmit = (event) => event.preventDefault();
+byId("question").oninput = showEvidence;
+byId("filters").onsubmit = byId("question").onsubmit = (event) => event.preventDefault();
 byId("clear").onclick = () => {
   clearFilters();
   showChosenType();
 };
 byId("save").onclick = saveOverrides;
+byId("add").onclick = () => openAddPanel("");
+byId("add-selected").onmousedown = (event) => event.preventDefault(); // It would end the selection.
+document.addEventListener("selectionchange", offerSelection);
 addEventListener("hashchange", showView);
+for (const name of ["input", "click", "hashchange"]) addEventListener(name, keepFilters);
+// A double click's first click may open the panel, or remove a row, under its second.
+addEventListener(
+  "click",
+  (event) => {
+    if (event.detail < 2 || !event.target.closest(":is(#panel, #rules) :is(button, a)")) return;
+    event.preventDefault();
+    event.stopPropagation();
+  },
+  { capture: true },
+);
 addEventListener("keydown", (event) => {
   if (event.key === "Escape") closePanel();
 });
@@ -61,5 +101,6 @@ addEventListener("beforeunload", (event) => {
 });
 
 showChosenType();
+showEvidence();
 showCorrections();
 showView();

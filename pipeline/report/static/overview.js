@@ -33,11 +33,13 @@ function showOverview() {
 function figures(types) {
   const mentions = sum(types, "mentions");
   const overridden = sum(types, "overridden");
+  const denied = sum(types, "negated");
   return [
     ["Documents", number(totals.documents)],
     ["Mentions", number(mentions)],
     ["Linked", mentions ? percent(sum(types, "linked") / mentions) : "–"],
     ["Concepts", number(sum(types, "concepts"))],
+    denied && ["Denied", number(denied)],
     overridden && ["Settled by overrides", number(overridden)],
     totals.errors && ["Records with errors", number(totals.errors)],
   ]

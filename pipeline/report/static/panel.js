@@ -6,85 +6,104 @@ const panel = byId("panel");
 let opener = null;
 
 function openPanel(span, from) {
-  showOpen(opener, false);
-  showOpen((opener = from), true);
+  const pending = el("div.status", { role: "status", tabIndex: -1 });
+  const made = () => newRules().filter((rule) => applies(rule, span));
+  const last = made().at(-1);
+  const matchCase = caseChoice(last?.match_case ?? isInCapitals(span.text));
+  const target = targetChoice(span, last);
 
-  // An abbreviation's letter case usually tells its meanings apart.
-  const matchCase = el("input", {
-    type: "checkbox",
-    checked: /^\P{Ll}*\p{Lu}\P{Ll}*$/u.test(span.text),
-  });
-  const target = targetChoice(span);
-  const pending = el("div", { role: "status", tabIndex: -1 });
   function showPending() {
-    fill(
-      pending,
-      newRules()
-        .filter((rule) => applies(rule, span))
-        .map(pendingRule),
-    );
-  }
-  function pendingRule(rule) {
-    const undo = () => {
-      undoRule(rule);
-      showPending();
-      panel.focus();
-    };
-    return el(
-      "p.pending",
-      {},
-      `“${rule.text}”: ${describeRule(rule)}. `,
-      button("button.link", "Undo", undo),
-      " or ",
-      el("a", { href: "#corrections" }, "review and save"),
-    );
+    const rules = made().reverse();
+    const none = note("A correction takes effect when you save it and run again.");
+    fill(pending, rules.length ? rules.map((rule) => pendingRule(rule, showPending)) : none);
   }
   /** `part` is null for a rule about the whole span. */
   function correct(part, action, concept_id, name) {
     const text = part && span.parts.length > 1 ? part.query : (target?.value ?? span.text);
-    addRule({
-      entity_type: span.type,
-      text,
-      action,
-      concept_id,
-      name,
-      match_case: matchCase.checked,
-    });
+    const match_case = matchCase.checked;
+    addRule({ entity_type: span.type, text, action, concept_id, name, match_case, span });
     showPending();
-    pending.focus();
+    pending.focus({ preventScroll: true });
+  }
+  /** The choices also govern the corrections that were made before they changed. */
+  function revise() {
+    const strings = [span.text, ...span.parts.map((part) => part.query)];
+    const stringOf = (rule) => strings.find((text) => covers(rule, text));
+    for (const rule of added.filter((each) => each.action !== "add" && applies(each, span))) {
+      const text = spaced(target?.value ?? stringOf(rule));
+      Object.assign(rule, { text, match_case: matchCase.checked, span });
+    }
+    showCorrections();
+    showPending();
   }
 
-  fill(
-    panel,
-    button("button.close", "Close", closePanel),
-    el("h2", { id: "panel-heading" }, span.text),
+  showPending();
+  showPanel(
+    from,
+    span.text,
     el(
       "p.facts.quiet",
       {},
       typeLabel(span.type),
+      remarksOn(span).map((remark) => el("strong", {}, `${remark} in this sentence`)),
       span.section && el("span", {}, span.section),
       span.paper && documentLinks(span.paper),
     ),
     span.mentions &&
       note(
         `${counted(span.mentions, "unlinked mention")}; this is the best scored. `,
-        button("button.link", "Find in the documents", () => findUnlinked(span.text)),
+        button("button.link", "Find in the documents", () => findUnlinked(span)),
       ),
+    el(
+      "div",
+      { onchange: revise },
+      target && el("label.choice", {}, "Corrections apply to every ", target),
+      el("label.choice", {}, matchCase, " Corrections match letter case"),
+    ),
     pending,
     span.parts.map((part) => partSection(span, part, correct.bind(null, part))),
     el(
       "section",
       {},
       button("button", "Not a mention", () => correct(null, "forbid", null)),
-      target && el("label.choice", {}, "Corrections apply to every ", target),
-      el("label.choice", {}, matchCase, " Corrections match letter case"),
     ),
   );
-  showPending();
+}
+
+function showPanel(from, heading, ...content) {
+  showOpen(opener, false);
+  showOpen((opener = from), true);
+  fill(
+    panel,
+    button("button.close", "Close", closePanel),
+    el("h2", { id: "panel-heading" }, heading),
+    content,
+  );
   panel.hidden = false;
   panel.scrollTop = 0;
   panel.focus({ preventScroll: true });
   opener?.scrollIntoView({ block: "nearest" });
+}
+
+function pendingRule(rule, afterChange) {
+  const winner = winnerOver(rule, rulesInForce());
+  const drop = (label, dropped) =>
+    button("button.link", label, () => {
+      undoRule(dropped);
+      afterChange();
+      panel.focus({ preventScroll: true });
+    });
+  const saving = el("a", { href: "#corrections" }, "review and save");
+  return el(
+    "p.pending",
+    {},
+    winner
+      ? [el("strong", {}, describeLoss(rule, winner)), " "]
+      : `“${rule.text}”: ${describeRule(rule)}. `,
+    drop("Undo", rule),
+    " or ",
+    winner ? drop("remove that rule", winner) : saving,
+  );
 }
 
 function closePanel() {
@@ -95,14 +114,16 @@ function closePanel() {
   if (hadFocus) opener?.focus();
 }
 
+// An abbreviation's letter case usually tells its meanings apart.
+const isInCapitals = (text) => /^\P{Ll}*\p{Lu}\P{Ll}*$/u.test(text);
+const caseChoice = (checked) => el("input", { type: "checkbox", checked });
+
 /** A short form can be corrected everywhere, or only where it stands for this long form. */
-function targetChoice({ text, parts }) {
+function targetChoice({ text, parts }, rule) {
   if (parts.length > 1 || !parts[0].query || folded(parts[0].query) === folded(text)) return null;
-  return el(
-    "select",
-    {},
-    [text, parts[0].query].map((value) => el("option", { value }, `“${value}”`)),
-  );
+  const option = (value) =>
+    el("option", { value, selected: Boolean(rule && covers(rule, value)) }, `“${value}”`);
+  return el("select", {}, [text, parts[0].query].map(option));
 }
 
 function partSection(span, part, correct) {
@@ -117,13 +138,14 @@ function partSection(span, part, correct) {
     part.id === null ? whyUnlinked(span.type, part) : aboutConcept(span.type, part),
     others.length > 0 && candidateTable(part, others, correct),
     part.status !== "no_vocabulary" &&
-      idForm(correct, part.id !== null && button("button", "Forbid this link", forbid)),
+      idForm(span.type, correct, part.id !== null && button("button", "Forbid this link", forbid)),
   );
 }
 
 function whyUnlinked(type, part) {
   const threshold = data.run.minScore === null ? "" : ` of ${decimal(data.run.minScore)}`;
   let reason = `The best score, ${decimal(part.score)}, is below the threshold${threshold}.`;
+  if (!part.candidates.length) reason = "No concept was found for it.";
   if (part.status === "no_vocabulary")
     reason = `The run had no vocabulary: add --vocab ${type}=SOURCE.`;
   if (part.overridden && !part.candidates.length) reason = "An override forbids a link.";
@@ -131,7 +153,8 @@ function whyUnlinked(type, part) {
 }
 
 function aboutConcept(type, { id, score, overridden }) {
-  const { definition, ancestors = [] } = conceptOf(type, id) ?? {};
+  const concept = conceptOf(type, id) ?? { id };
+  const { definition, ancestors = [] } = concept;
   const named = ancestors.filter((each) => conceptOf(type, each)?.name);
   const broader = named.slice(0, MOST_BROADER);
   const find = (each) => button("button.link", nameOf(type, each), () => findConcept(each, true));
@@ -143,6 +166,7 @@ function aboutConcept(type, { id, score, overridden }) {
       conceptLink(id),
       score !== null && el("span", {}, "Score ", el("strong", {}, decimal(score))),
       overridden && el("span", {}, "Settled by an override"),
+      button("button.link", "Its evidence", () => findEvidence(concept)),
     ),
     definition && el("p", {}, definition),
     el("p.broader", {}, el("span.quiet", {}, "Filter by"), [id, ...broader].map(find)),
@@ -165,17 +189,28 @@ function candidateTable(part, candidates, correct) {
   return table(columns, candidates);
 }
 
-function idForm(correct, forbidButton) {
-  const id = el("input", {
-    required: true,
-    pattern: ".*\\S.*",
-    placeholder: "Concept id",
-    "aria-label": "Concept id",
-  });
+function idField() {
+  const oninput = ({ target }) => target.setCustomValidity("");
+  return el("input", { placeholder: "Concept id or name", "aria-label": "Concept id", oninput });
+}
+
+/** The concept that the field names; or null, and then the field says why. */
+function readIdField(field, type) {
+  const concept = conceptTyped(type, field.value.trim());
+  field.setCustomValidity(concept.problem ?? "");
+  return field.reportValidity() ? concept : null;
+}
+
+function idForm(type, correct, forbidButton) {
+  const field = Object.assign(idField(), { required: true, pattern: ".*\\S.*" });
   const onsubmit = (event) => {
     event.preventDefault();
-    correct("link", id.value.trim());
-    id.value = "";
+    const concept = readIdField(field, type);
+    if (!concept) return;
+    correct("link", concept.id, concept.name);
+    field.value = "";
   };
-  return el("form", { onsubmit }, id, el("button", {}, "Link"), forbidButton);
+  // A variant has no vocabulary, in which the next run could look up an id.
+  const linking = hasVocabulary(type) && [field, el("button", {}, "Link")];
+  return el("form", { onsubmit }, linking, forbidButton);
 }

@@ -18,8 +18,11 @@ CONCEPTS = {
     "MESH:D001943": ("Breast Neoplasms", []),
     "MESH:D010051": ("Ovarian Neoplasms", []),
     "NCBIGene:672": ("BRCA1", []),
+    "HGVS:BRCA1:c.68_69del": ("BRCA1 c.68_69del", ["NCBIGene:672"]),
 }
 NAMES = {"MESH:D051437": "Renal Insufficiency"} | {key: name for key, (name, _) in CONCEPTS.items()}
+SYNONYMS = {"MESH:D058186": ["Acute Renal Failure"], "MESH:D051437": ["Bright's Disease"]}
+XREFS = {"MESH:D051437": ["UMLS:C1565489"], "NCBIGene:672": ["HGNC:1100"]}
 RUNNER_UP = Candidate("MESH:D009393", "Nephritis", "", True, 0, 0, score=0.125)
 
 
@@ -33,6 +36,7 @@ def mention(text, phrase, entity_type, concept_id=None, score=0.9, **fields):
         "score": score if concept_id else RUNNER_UP.score,
         "status": "linked" if concept_id else "below_threshold",
         "candidates": (*best, RUNNER_UP),
+        "negated": False,
     }
     return replace(found, **link | fields)
 
@@ -89,8 +93,11 @@ def papers(paper):
 
 @pytest.fixture
 def write_run(tmp_path):
-    def write(documents, rules=None, without=()):
-        """`without` names columns to leave out, as an older version did."""
+    def write(documents, rules=None, without=(), **stored):
+        """`without` names columns to leave out, as an older version did.
+
+        `stored` changes the manifest's entry for the overrides.
+        """
         folder = tmp_path / "run"
         linked = {
             (m.entity_type, m.concept_id, m.concept_name) for d in documents for m in d.mentions
@@ -105,6 +112,10 @@ def write_run(tmp_path):
                     "entity_type": kind,
                     "ancestors": [concept_id, *above],
                     "ancestor_names": [name, *map(NAMES.get, above)],
+                    "ancestor_synonyms": [*map(SYNONYMS.get, [concept_id, *above])],
+                    "ancestor_xrefs": [*map(XREFS.get, [concept_id, *above])],
+                    "synonyms": SYNONYMS.get(concept_id),
+                    "xrefs": XREFS.get(concept_id),
                     "definition": f"What {name} means.",
                 }
                 for kind, concept_id, name in linked
@@ -124,7 +135,7 @@ def write_run(tmp_path):
             "format": FORMAT,
             "format_version": FORMAT_VERSION,
             "run_id": "0123456789ab",
-            "settings": {"min_score": 0.4, "overrides": overrides},
+            "settings": {"min_score": 0.4, "overrides": overrides and overrides | stored},
             "files": {table: [f"{table}/part.parquet"] for table in SCHEMAS},
         }
         (folder / MANIFEST).write_text(json.dumps(manifest))
@@ -173,5 +184,5 @@ def visit(browser, write_page):
 
     yield open_page
     context.close()
-    assert [url.partition("#")[0] for url in requested] == opened
+    assert {url.partition("#")[0] for url in requested} == set(opened)
     assert not logged

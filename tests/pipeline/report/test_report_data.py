@@ -82,6 +82,22 @@ def test_no_path_of_the_run_is_passed_on(write_run, write_page, papers, tmp_path
     assert str(tmp_path) not in text
 
 
+def test_the_rules_of_types_that_the_run_left_out_are_kept(write_run, write_page, papers, tmp_path):
+    used = {"entity_type": "disease", "text": "x", "action": "forbid", "concept_id": None}
+    used["match_case"] = False
+    other = used | {"entity_type": "gene"}
+    file = tmp_path / "overrides.csv"
+    file.write_text("type,text,action\ndisease,x,forbid\ngene,x,forbid\n")
+
+    def kept(**stored):
+        run = data_of(write_page(write_run(papers, [used], **stored)))["run"]
+        return run["overrides"], run["mayLackRules"]
+
+    assert kept(other_rules=[other]) == ([used, other], False)
+    assert kept(file=str(file)) == ([used, other], False)  # As 0.2.0 stored them.
+    assert kept(file=str(tmp_path / "gone.csv")) == ([used], True)
+
+
 @pytest.mark.parametrize(
     ("flags", "named"),
     [

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from ontobeam.transforms.documents import Section
+from ontobeam.transforms.entity_types import BUILT_IN_TYPES
 
 HOSTILE = '</script><!--<script><img src=x onerror="alert(1)">${x} &amp; $data'
 
@@ -74,6 +75,16 @@ def test_search_and_filters(visit, write_run, papers):
         ({"#search": "NEPHROSIS after"}, ["31000002"]),
         ({"#search": "cisplatin"}, ["31000001", "31000002", "note-3"]),  # Also as CDDP's concept.
         ({"#search": "(.*"}, []),
+        ({"#search": "platin"}, []),
+        ({"#search": "nephro"}, []),
+        ({"#search": "nephro*"}, ["31000001", "31000002"]),
+        ({"#search": '"aki  and nephrosis"'}, ["31000001"]),
+        ({"#search": "“nephrosis and”"}, []),
+        ({"#search": '"nothing. at'}, []),  # Not from the title into the abstract.
+        ({"#concept": "acute renal-failure"}, ["31000001"]),
+        ({"#concept": "bright’s disease"}, ["31000001"]),  # Of a mere ancestor, like the next.
+        ({"#concept": "umls:c1565489"}, ["31000001"]),
+        ({"#concept": "cddp"}, ["31000001", "31000002", "note-3"]),
         ({"#concept": "kidney diseases"}, ["31000001", "31000002"]),
         ({"#concept": "d051437"}, ["31000001"]),  # An ancestor to which nothing is linked.
         ({"#concept": "renal insufficiency"}, ["31000001"]),
@@ -94,7 +105,8 @@ def test_search_and_filters(visit, write_run, papers):
         "Kidney Diseases (MESH:D007674)",
         "Acute Kidney Injury (MESH:D058186)",
     ]
-    page.fill("#concept", "Kidney Diseases (MESH:D007674)")
+    assert "“kidney” took 2 concepts" in page.inner_text("#taken")
+    page.click("#taken >> text=Kidney Diseases (MESH:D007674)")
     assert texts(page, "mark") == ["AKI", "Nephropathy"]
     assert "2 mentions in all" in page.inner_text("#found")
     page.uncheck("#descendants")
@@ -102,6 +114,95 @@ def test_search_and_filters(visit, write_run, papers):
     page.click("#clear")
     page.get_by_role("radio", name="gene").check()
     assert texts(page, "mark") == ["BRCA1"]
+
+
+def test_apostrophes_scores_and_mentions_match_as_they_look(visit, write_run, paper):
+    documents = [
+        paper("1", "", "Crohn’s disease in childhood", ("childhood", "disease")),
+        paper("2", "", "Crohn's disease, childhood gout", ("gout", "disease")),
+        paper("3", "", "childhood AKI", ("AKI", "disease", "MESH:D058186", 0.896)),
+    ]
+    page = visit(write_run(documents))
+    for typed in ("crohn's", "crohn’s"):
+        page.fill("#search", typed)
+        assert shown(page) == ["1", "2"]
+    page.click("#clear")
+    page.fill("#lowest", "0.9")
+    assert shown(page) == ["3"]
+    page.get_by_role("link", name="Overview").click()
+    page.get_by_role("button", name="childhood").click()
+    assert (
+        page.locator("#panel").bounding_box()["y"] > page.locator("header").bounding_box()["height"]
+    )
+    page.get_by_role("button", name="Find in the documents").click()
+    assert shown(page) == ["1"]
+    page.reload()
+    assert shown(page) == ["1"]
+    assert page.get_by_role("radio", name="disease").is_checked()
+
+
+def test_the_evidence_for_a_concept(visit, write_run, paper):
+    aki, drug = ("AKI", "disease", "MESH:D058186"), ("cisplatin", "chemical", "MESH:D002945")
+    sugar, variant = (
+        ("glucose", "chemical", "X:1"),
+        ("185delAG", "variant", "HGVS:BRCA1:c.68_69del"),
+    )
+    documents = [
+        paper("1", "Mice.", "A 🧪 of cisplatin and glucose gave AKI.", aki, drug, sugar, year=2001),
+        paper("2", "AKI and glucose.", "We gave cisplatin.", aki, drug, sugar, year=2020),
+        paper("3", "", "With cisplatin, no AKI.", (*aki, {"negated": True}), drug),
+        paper("4", "", "BRCA1 and 185delAG.", ("BRCA1", "gene", "NCBIGene:672"), variant),
+        *(paper(f"g{n}", "", "Only glucose.", sugar) for n in range(12)),
+    ]
+    page = visit(write_run(documents))
+    assert texts(page, "[aria-label='3'] mark.denied") == ["AKI"]
+    assert page.locator("[data-label$=denied]").count() == 1
+    page.check("#hide-denied")
+    assert texts(page, "[aria-label='3'] mark") == ["cisplatin"]
+
+    page.locator("mark:text-is('AKI')").first.click()
+    page.get_by_role("button", name="Its evidence").click()
+    quoted = ["AKI and glucose.", "A 🧪 of cisplatin and glucose gave AKI."]
+    assert texts(page, "blockquote p:first-child") == quoted
+    page.fill("#subject", "kidney diseases")
+    page.fill("#partner", "chemical")
+    assert texts(page, ".partner h3") == ["Cisplatin", "X:1"]
+    assert texts(page, ".partner:first-child b") == ["cisplatin", "AKI"]
+    assert "no claim of cause" in page.inner_text("#answer")
+    for switch, measures in [
+        (None, "1 of its 3 documents, association 0.41"),
+        ("#whole-documents", "2 of its 3 documents, association 0.82"),
+        ("#with-denied", "3 of its 3 documents, association 1.00"),
+    ]:
+        if switch:
+            page.check(switch)
+        assert measures in page.inner_text(".partner:first-child")
+    page.fill("#first-year", "2010")
+    assert texts(page, "blockquote button") == ["2", "2"]
+    page.fill("#first-year", "")
+    page.fill("#subject", "HGNC:1100")
+    page.fill("#partner", "variant")
+    assert texts(page, ".partner h3") == ["BRCA1 c.68_69del"]
+    page.click("blockquote button")
+    assert shown(page) == ["4"]
+
+
+def test_every_type_has_its_own_colour(visit, write_run, paper):
+    mentions = [(kind, kind) for kind in BUILT_IN_TYPES]
+    page = visit(write_run([paper("1", "", " ".join(BUILT_IN_TYPES), *mentions)]))
+    lines = "marks => marks.map(each => getComputedStyle(each).borderBottomColor)"
+    assert len(set(page.locator("mark").evaluate_all(lines))) == len(BUILT_IN_TYPES)
+
+
+def test_without_scripts_the_totals_show(browser, write_page, write_run, paper, papers):
+    page = browser.new_page(offline=True, java_script_enabled=False)
+    hostile = paper("9", "", "x", ("x", HOSTILE, HOSTILE))
+    page.goto(write_page(write_run([*papers, hostile])).as_uri())
+    assert page.inner_text("#summary h2") == "Documents: 5. Mentions: 12."
+    cells = texts(page, "#summary td")
+    assert cells[:3] == ["disease", "6", "4"]
+    assert cells.count(HOSTILE) == 2
+    assert page.is_hidden("nav")
 
 
 def test_the_keyboard_alone(visit, write_run, papers):
@@ -156,6 +257,17 @@ def test_a_full_text_shows_the_passages_that_match(visit, write_run, paper):
     assert addresses(page, "article") == {"PMC": "https://pmc.ncbi.nlm.nih.gov/articles/PMC77/"}
 
 
+def test_a_full_text_shows_a_passage_for_each_filter(visit, write_run, paper):
+    filler = ["Filler " * 300 + "end"] * 3
+    body = "\n\n".join([*filler, "We gave CDDP.", *filler, "The mice died."])
+    page = visit(write_run([paper("1", "Title.", body, ("CDDP", "chemical", "MESH:D002945"))]))
+    page.fill("#search", "cisplatin")
+    assert texts(page, ".text") == ["We gave CDDP."]
+    page.fill("#concept", "cisplatin")
+    page.fill("#search", "died filler")
+    assert texts(page, ".text") == [*filler[:2], "We gave CDDP.", "The mice died."]
+
+
 def test_documents_come_a_page_at_a_time(visit, write_run, paper):
     page = visit(write_run([paper(str(n), "Title.", "") for n in range(25)]))
     assert len(shown(page)) == 20
@@ -169,7 +281,7 @@ def test_text_stays_text_and_fits_a_phone(visit, write_run, paper, papers):
     mentions = [(HOSTILE, HOSTILE, concept_id), (word, "__proto__"), ("end", "gene", "constructor")]
     hostile = paper(HOSTILE, HOSTILE, f"{word} end", *mentions, journal=HOSTILE, doi=concept_id)
     hostile = replace(hostile, sections=(Section(len(HOSTILE) + 1, len(hostile.text), HOSTILE),))
-    page = visit(write_run([hostile, *papers]), "overview", width=360)
+    page = visit(write_run([hostile, *papers]), "overview", width=320)
     assert concept_id in texts(page, "#commonest button")
     assert fits(page)
     page.get_by_role("link", name="Documents").click()
@@ -179,6 +291,11 @@ def test_text_stays_text_and_fits_a_phone(visit, write_run, paper, papers):
     assert texts(page, "#panel h3") == [concept_id]
     assert f"What {concept_id} means." in texts(page, "#panel p")
     assert fits(page)
+    page.get_by_role("button", name="Its evidence").click()
+    assert texts(page, "blockquote b") == [HOSTILE]
+    assert fits(page)
+    page.go_back()
+    page.locator("mark").first.click()
     page.get_by_role("button", name="Forbid this link").click()
     page.get_by_role("link", name="review and save").click()
     page.wait_for_selector("#rules td")
