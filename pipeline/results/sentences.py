@@ -3,12 +3,11 @@
 from bisect import bisect_right
 from collections.abc import Iterable
 
-from ontobeam.models.words import split_sentences
+from ontobeam.transforms.text.sentences import sentence_spans
 
 
 def sentences_around(text: str, title_length: int, starts: Iterable[int]) -> list[tuple[int, int]]:
     """The start and end of the sentence in which each mention starts."""
-    bounds = [(words[0].start, words[-1].end) for words in split_sentences(text, title_length)]
-    bounds = bounds or [(0, len(text))]
+    bounds = sentence_spans(text, title_length) or [(0, len(text))]
     places = (bisect_right(bounds, start, key=lambda each: each[0]) - 1 for start in starts)
     return [bounds[max(place, 0)] for place in places]
