@@ -1,8 +1,11 @@
-"""Indexing beside the bare encoder, and the memory that the `standard` set needs."""
+"""Indexing beside the bare encoder or an earlier release, and the `standard` set's memory."""
 
 import gzip
 import json
+import os
 import random
+import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Sequence
@@ -25,6 +28,19 @@ from ontobeam.ontology.sources import fetch_source, parse_vocab_flags, read_sour
 GO = "vocab/go-2015-07-11.obo.gz"
 PLANTS = "vocab/viridiplantae"
 QUERIES = 500
+# Runs in either release. A sample is indexed by the rules for the large vocabulary that it is from.
+TIMED_INDEXING = """
+import contextlib, sys, time
+from ontobeam.pipeline.indexes import prepare_indexes
+from ontobeam.pipeline.options import check_options
+with contextlib.suppress(ImportError):
+    from ontobeam.ontology import selection
+    selection.SMALL_VOCABULARY = 0
+for flag in sys.argv[2:]:
+    start = time.process_time()
+    prepare_indexes(check_options([flag], profile=sys.argv[1]))
+    print(time.process_time() - start)
+"""
 
 
 class CountingEncoder(Encoder):
@@ -73,6 +89,41 @@ def print_indexing(data: Path, profile: Profile, counts: Sequence[int]) -> None:
         )
 
 
+def write_sample(source: Path, target: Path, one_in: int) -> None:
+    """A seeded sample of a table's rows, in which a concept that has children keeps one."""
+    with gzip.open(source, "rt", encoding="utf-8") as lines:
+        header, *rows = (line.rstrip("\n").split("\t") for line in lines)
+    sample = random.Random(0).sample(rows, len(rows) // one_in)
+    if "parents" in header:
+        column = header.index("parents")
+        parents = {parent for row in rows for parent in row[column].split("|")}
+        sample[0][column] = "|".join(row[0] for row in sample if row[0] in parents)
+    target.write_text("".join("\t".join(row) + "\n" for row in (header, *sample)), "utf-8")
+
+
+def print_against_release(data: Path, profile: str, release: Path, one_in: int) -> None:
+    """CPU seconds, less those that one name takes, which are for loading the encoder."""
+    kinds, seconds = ("chemical", "gene"), []
+    with tempfile.TemporaryDirectory() as scratch:
+        flags = []
+        for name in ("first", "second"):
+            Path(scratch, name).write_text(f"id,name\n1,{name}\n")
+            flags.append(f"disease={scratch}/{name}")
+        for kind in kinds:
+            write_sample(data / VOCABULARIES[kind], Path(scratch, kind), one_in)
+            flags.append(f"{kind}={scratch}/{kind}")
+        for code in ({"PYTHONPATH": str(release)}, {}):
+            cache = Path(tempfile.mkdtemp(dir=scratch))
+            (cache / "models").symlink_to(cache_dir() / "models")
+            command = [sys.executable, "-P", "-c", TIMED_INDEXING, profile, *flags]
+            env = os.environ | code | {"ONTOBEAM_CACHE": str(cache)}
+            _, loading, *own = map(float, subprocess.check_output(command, env=env).split())
+            seconds.append([each - loading for each in own])
+    print(f"\n| One in {one_in} of | The release | Now | Ratio |\n|---|---|---|---|")
+    for kind, old, new in zip((*kinds, "both"), *([*s, sum(s)] for s in seconds), strict=True):
+        print(f"| {kind} | {old:.1f} s | {new:.1f} s | {new / old:.2f} |")
+
+
 def write_taxonomy(plants: Path, folder: Path, copies: int) -> None:
     """A stand-in of the whole taxonomy's size: the plants again and again, under other names."""
     for table in ("names.dmp", "nodes.dmp"):
@@ -114,9 +165,18 @@ def main() -> None:
         metavar="COPIES",
         help="measure the standard set's memory, with this many copies of the plants as taxonomy",
     )
+    parser.add_argument(
+        "--release",
+        type=Path,
+        metavar="FOLDER",
+        help="compare with the earlier release whose package ontobeam is in this folder",
+    )
+    parser.add_argument("--one-in", type=int, default=20, help="of the concepts, for --release")
     args = parser.parse_args()
     print(hardware())
-    if args.standard:
+    if args.release:
+        print_against_release(args.data, args.profile, args.release, args.one_in)
+    elif args.standard:
         print_standard_memory(args.data, args.profile, args.standard)
     else:
         print_indexing(args.data, load_profile(args.profile), args.names)
