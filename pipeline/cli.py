@@ -1,16 +1,26 @@
 """The `ontobeam` command."""
 
 import argparse
+import errno
 import logging
 import os
+import shutil
 import sys
+import tempfile
 from collections.abc import Sequence
 from importlib import import_module
 from importlib.metadata import version
+from pathlib import Path
 
+from ontobeam.ontology.cache import cache_dir
 from ontobeam.pipeline.commands import COMMANDS
 from ontobeam.pipeline.commands.parsing import Parser, parse_command
 from ontobeam.pipeline.errors import USER_ERRORS
+from ontobeam.pipeline.interrupts import deadline, interruptible
+from ontobeam.transforms.errors import OutputError
+
+_INTERRUPTED = 130
+_SECONDS_TO_STOP = 15
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -25,17 +35,45 @@ def main(argv: Sequence[str] | None = None) -> int:
     for name in COMMANDS:
         import_module(f"ontobeam.pipeline.commands.{name}").add_to(commands)
     _log_progress()
+    # Only the program itself may end its process, and not a caller that passes its own `argv`.
+    on_interrupt = deadline(_SECONDS_TO_STOP, _give_up) if argv is None else lambda: None
+    args = argparse.Namespace()
     try:
-        _run(parse_command(parser, sys.argv[1:] if argv is None else argv))
-    except USER_ERRORS as error:
-        return _fail(str(error))
-    except OSError as error:
-        named = error.filename and error.strerror
-        return _fail(f"{error.filename}: {error.strerror}" if named else str(error))
+        with interruptible(on_interrupt):
+            args = parse_command(parser, sys.argv[1:] if argv is None else argv)
+            _run(args)
+    except (OSError, *USER_ERRORS) as error:
+        return _fail(_describe(error, getattr(args, "output", None)))
     except KeyboardInterrupt:
         _fail("interrupted")
-        return 130
+        return _INTERRUPTED
     return 0
+
+
+def _give_up() -> None:
+    """Ctrl-C can leave one of Beam's threads waiting for ever. A commit is safe against a kill."""
+    os.write(2, b"ontobeam: error: interrupted; stopping without clearing up\n")
+    os._exit(_INTERRUPTED)
+
+
+def _describe(error: Exception, output: str | None) -> str:
+    if isinstance(error, OSError) and error.filename and error.strerror:
+        return f"{error.filename}: {error.strerror}"
+    full = any(os.strerror(code) in str(error) for code in (errno.ENOSPC, errno.EDQUOT))
+    if not full or isinstance(error, OutputError):
+        return str(error)
+    # Libraries don't say which file they were writing.
+    places = {"--output": output, "ONTOBEAM_CACHE": cache_dir(), "TMPDIR": tempfile.gettempdir()}
+    free = [
+        f"{path} ({name}, {_free_bytes(Path(path)) / 1e6:,.0f} MB free now)"
+        for name, path in places.items()
+        if path and "://" not in str(path)
+    ]
+    return f"{error}; ontobeam writes to {', '.join(free)}"
+
+
+def _free_bytes(path: Path) -> int:
+    return shutil.disk_usage(next(p for p in (path, *path.absolute().parents) if p.exists())).free
 
 
 def _run(args: argparse.Namespace) -> None:

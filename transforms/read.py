@@ -8,7 +8,6 @@ before any model does, and one large file is shared among all the workers.
 import gzip
 import hashlib
 import pickle
-import shutil
 import uuid
 import zlib
 from collections import Counter, defaultdict
@@ -18,14 +17,13 @@ from pathlib import Path
 from typing import Any
 
 import apache_beam as beam
-from apache_beam.io.filesystem import CompressionTypes
-from apache_beam.io.filesystems import FileSystems
 from apache_beam.pvalue import TaggedOutput
 
 from ontobeam.transforms.documents import Deletion, Document, Record, Skipped
 from ontobeam.transforms.formats import read_records
 from ontobeam.transforms.formats.pubmed import read_pubmed
 from ontobeam.transforms.formats.settings import ReadSettings
+from ontobeam.transforms.storage.store import Store
 from ontobeam.transforms.storage.winners import RecordKey, find_losses
 
 _CHUNK_RECORDS = 2000
@@ -44,7 +42,7 @@ class ReadDocuments(beam.PTransform):
         super().__init__()
         self._settings = settings or ReadSettings()
         self._files = list(files)
-        self._scratch = scratch
+        self._scratch = Store.at(scratch)
 
     def expand(self, pipeline: Any) -> Any:
         settings = replace(self._settings, downloads=())
@@ -66,7 +64,7 @@ class ReadDocuments(beam.PTransform):
             (parsed.chunks, picked.losers)
             | "ChunksAndLosers" >> beam.Flatten()
             | "ByChunk" >> beam.GroupByKey()
-            | "Load" >> beam.FlatMapTuple(_load)
+            | "Load" >> beam.FlatMap(_load, self._scratch)
         )
         skipped = [parsed.skipped, picked.skipped]
         if not_fetched := [row for each in self._settings.downloads for row in each.skipped]:
@@ -85,14 +83,14 @@ class ReadDocuments(beam.PTransform):
 
     def _shared(self, file: str) -> str:
         """Workers may not see the launcher's disk, but they all reach the scratch folder."""
-        path = FileSystems.join(self._scratch, f"{uuid.uuid4().hex}.download")
-        with Path(file).open("rb") as original, FileSystems.create(path) as copy:
-            shutil.copyfileobj(original, copy)
-        return path
+        name = f"{uuid.uuid4().hex}.download"
+        with Path(file).open("rb") as original:
+            self._scratch.copy_in(name, original)
+        return name
 
 
-def _downloaded(source: str, path: str) -> Iterator[Record]:
-    with FileSystems.open(path, compression_type=CompressionTypes.GZIP) as stream:
+def _downloaded(source: str, scratch: Store, name: str) -> Iterator[Record]:
+    with scratch.stream(name) as packed, gzip.open(packed) as stream:
         for record in read_pubmed(stream, source):
             # A line of a file that is soon gone would tell the user nothing.
             if not isinstance(record, Deletion):
@@ -100,9 +98,9 @@ def _downloaded(source: str, path: str) -> Iterator[Record]:
             yield record
 
 
-def _parse(numbered: tuple[int, str, str], scratch: str, settings: ReadSettings) -> Iterator[Any]:
+def _parse(numbered: tuple[int, str, str], scratch: Store, settings: ReadSettings) -> Iterator[Any]:
     file, source, download = numbered
-    records = _downloaded(source, download) if download else read_records(source, settings)
+    records = _downloaded(source, scratch, download) if download else read_records(source, settings)
     chunk: Chunk = {}
     characters = 0
     for position, record in enumerate(records):
@@ -118,11 +116,10 @@ def _parse(numbered: tuple[int, str, str], scratch: str, settings: ReadSettings)
         yield from _spill(chunk, file, scratch)
 
 
-def _spill(chunk: Chunk, file: int, scratch: str) -> Iterator[Any]:
+def _spill(chunk: Chunk, file: int, scratch: Store) -> Iterator[Any]:
     # A fresh name, so that a retried bundle can't write over a chunk that is being read.
-    path = FileSystems.join(scratch, f"{uuid.uuid4().hex}.chunk")
-    with FileSystems.create(path) as stream:
-        stream.write(gzip.compress(pickle.dumps(chunk), compresslevel=1))
+    path = f"{uuid.uuid4().hex}.chunk"
+    scratch.write(path, gzip.compress(pickle.dumps(chunk), compresslevel=1))
     yield path, []
     buckets = defaultdict(list)
     for position, record in chunk.items():
@@ -159,10 +156,10 @@ def _pick(bucket: tuple[int, Iterable[bytes]], files: Sequence[str]) -> Iterator
     yield TaggedOutput("counts", counts)
 
 
-def _load(path: str, losers: Iterable[list[int]]) -> Iterator[Document]:
+def _load(grouped: tuple[str, Iterable[list[int]]], scratch: Store) -> Iterator[Document]:
+    path, losers = grouped
     lost = {position for positions in losers for position in positions}
-    with FileSystems.open(path) as stream:
-        chunk: Chunk = pickle.loads(gzip.decompress(stream.read()))
+    chunk: Chunk = pickle.loads(gzip.decompress(scratch.read(path)))
     for position, record in chunk.items():
         if isinstance(record, Document) and position not in lost:
             yield record

@@ -45,7 +45,7 @@ MOVED = {
     "transforms.indexed": "transforms.running",
     "transforms.inference": "transforms.running",
     "transforms.inputs": "transforms.formats.inputs",
-    "transforms.layout": "transforms.storage.layout",
+    "transforms.layout": "transforms.storage.layout transforms.storage.manifests",
     "transforms.marking": "transforms.writers.marking",
     "transforms.names": "transforms.text.names",
     "transforms.notebook": "transforms.writers.notebook transforms.documents",

@@ -2,14 +2,17 @@
 
 import logging
 import time
+import uuid
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import asdict, astuple
+from dataclasses import asdict, astuple, replace
 from datetime import UTC, datetime
 from typing import Any
 
 import apache_beam as beam
+import pyarrow as pa
 from apache_beam.pvalue import AsDict, AsList, AsSingleton
+from apache_beam.transforms.window import GlobalWindows
 
 from ontobeam.ontology.index import IndexDescriptor
 from ontobeam.ontology.lexicon import Lexicon
@@ -17,9 +20,11 @@ from ontobeam.transforms.documents import Document, Skipped, document_row, menti
 from ontobeam.transforms.errors import InputError
 from ontobeam.transforms.storage.artifacts import lexicons_of
 from ontobeam.transforms.storage.counts import AddCounts, count_document, nest_counts
-from ontobeam.transforms.storage.output import Output
+from ontobeam.transforms.storage.output import Output, Shard
+from ontobeam.transforms.storage.store import ParquetStream
 from ontobeam.transforms.storage.tables import SCHEMAS, linked_row
 
+_BATCH_ROWS = 1000
 _ROW_GROUP_BYTES = 16 << 20
 _COMMONEST = 10
 _PROGRESS_SECONDS = 10
@@ -53,7 +58,9 @@ class WriteRun(beam.PTransform):
             "errors": skipped | "ErrorRows" >> beam.Map(asdict),
         }
         written = [
-            rows[table] | f"Write_{table}" >> self._parquet(table) for table in SCHEMAS
+            rows[table]
+            | f"Write_{table}" >> beam.ParDo(_TableFn(self._output, table)).with_output_types(Any)
+            for table in SCHEMAS
         ] | "Written" >> beam.Flatten()
 
         settings = self._description["settings"]
@@ -83,15 +90,49 @@ class WriteRun(beam.PTransform):
             )
         )
 
-    def _parquet(self, table: str) -> beam.PTransform:
-        return beam.io.WriteToParquet(
-            self._output.table_prefix(table),
-            SCHEMAS[table],
-            codec="zstd",
-            file_name_suffix=".parquet",
-            row_group_buffer_size=_ROW_GROUP_BYTES,
-            use_compliant_nested_type=True,
-        )
+
+class _ShardWriter:
+    """A file of one table. Its name is random, so a retried bundle overwrites nothing."""
+
+    def __init__(self, output: Output, table: str) -> None:
+        self._table = table
+        self._name = f"{output.staging}/{table}/{uuid.uuid4().hex}.parquet"
+        self._file = ParquetStream(output.store, self._name, SCHEMAS[table])
+        self._rows: list[dict[str, Any]] = []
+        self._group = SCHEMAS[table].empty_table()
+
+    def add(self, row: dict[str, Any]) -> None:
+        self._rows.append(row)
+        if len(self._rows) == _BATCH_ROWS:
+            self._flush(_ROW_GROUP_BYTES)
+
+    def close(self) -> Shard:
+        self._flush(0)
+        return Shard(self._table, self._name, self._file.close())
+
+    def _flush(self, least_bytes: int) -> None:
+        rows, self._rows, schema = self._rows, [], self._group.schema
+        self._group = pa.concat_tables([self._group, pa.Table.from_pylist(rows, schema)])
+        if len(self._group) and self._group.get_total_buffer_size() >= least_bytes:
+            self._file.write(self._group)
+            self._group = schema.empty_table()
+
+
+class _TableFn(beam.DoFn):
+    def __init__(self, output: Output, table: str) -> None:
+        self._output = output
+        self._table = table
+
+    def start_bundle(self) -> None:
+        self._writer: _ShardWriter | None = None
+
+    def process(self, row: dict[str, Any]) -> None:
+        self._writer = self._writer or _ShardWriter(self._output, self._table)
+        self._writer.add(row)
+
+    def finish_bundle(self) -> Iterator[Any]:
+        if self._writer:
+            yield GlobalWindows.windowed_value(self._writer.close())
 
 
 def _links(document: Document) -> Iterable[tuple[tuple[str, str], Counter]]:
@@ -141,7 +182,7 @@ def _commit(
     counts: Counter,
     commonest: list[dict[str, Any]],
     an_error: list[Skipped],
-    _written: list[str],  # Taken so that this step waits for the tables.
+    written: list[Shard],
     output: Output,
     description: dict[str, Any],
 ) -> str:
@@ -156,6 +197,9 @@ def _commit(
             for row in commonest
         ],
     }
-    output.commit(description | results)
+    # A table with no rows still gets a file, which tells readers its columns.
+    empty = SCHEMAS.keys() - {shard.table for shard in written}
+    shards = (*written, *(_ShardWriter(output, table).close() for table in empty))
+    replace(output, shards=shards).commit(description | results)
     output.discard_staging()
     return output.folder

@@ -3,7 +3,6 @@
 import argparse
 import dataclasses
 import tempfile
-from pathlib import Path
 from typing import Any
 
 from ontobeam.pipeline.commands import flags, input_flags
@@ -26,7 +25,12 @@ def add_to(commands: Any) -> None:
         "JATS, PubTator, BioC, plain text, or JSON Lines, CSV, xlsx or Parquet with id or pmid, "
         "and text or title and abstract",
     )
-    parser.add_argument("--output", required=True, metavar="DIR", help="the folder for the result")
+    parser.add_argument(
+        "--output",
+        required=True,
+        metavar="DIR",
+        help="the folder for the result, which may be in a bucket",
+    )
     parser.add_argument("--overwrite", action="store_true", help="replace an earlier result in DIR")
     flags.add_types(parser)
     flags.add_linking(parser)
@@ -48,11 +52,13 @@ def run(args: argparse.Namespace) -> None:
     from ontobeam.transforms.formats.pmid_lists import read_pmid_list
     from ontobeam.transforms.pubmed.eutils import EUtilities
     from ontobeam.transforms.pubmed.inputs import describe_missing, download_inputs
+    from ontobeam.transforms.storage.endpoints import use_s3_flags
 
     if not args.output:
         raise UsageError("--output is empty")
     if not (args.inputs or args.pmids or args.query):
         raise UsageError("nothing to annotate: give an INPUT, --pmids FILE or --query TEXT")
+    use_s3_flags(args.beam_flags)
     settings = input_flags.read_settings(args)
     options = check_options(**flags.run_options(args))
     inputs = find_inputs(args.inputs, args.output, settings) if args.inputs else Inputs([], [])
@@ -65,8 +71,8 @@ def run(args: argparse.Namespace) -> None:
     from ontobeam.transforms.storage.output import Output
 
     beam_options = pipeline_options(args.beam_flags)
-    if (lists or args.query) and "://" not in args.output:  # Not after minutes of fetching.
-        Output(str(Path(args.output).expanduser().absolute()), args.overwrite).check()
+    if lists or args.query:  # Refuse the folder now, not after minutes of fetching.
+        Output(args.output, args.overwrite).check()
     with tempfile.TemporaryDirectory(prefix="ontobeam-") as folder:
         downloads, missing = download_inputs(EUtilities(args.api_key), lists, args.query, folder)
         # They come last, so that PubMed's current record wins over a saved one.

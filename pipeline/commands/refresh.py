@@ -82,8 +82,10 @@ def run(args: argparse.Namespace) -> None:
     from ontobeam.pipeline.corpus.request import Request, claimed
     from ontobeam.pipeline.corpus.settings import given_flags
     from ontobeam.pipeline.corpus.status import describe_corpus, describe_work
+    from ontobeam.transforms.storage.endpoints import use_s3_flags
     from ontobeam.transforms.storage.store import Store
 
+    use_s3_flags(args.beam_flags)
     as_given = ("source", "overrides", "device", "max_files", "files_per_commit", "compact")
     as_given_too = ("keep_days", "accept_baseline", "new_query", "api_key", "beam_flags")
     request = Request(

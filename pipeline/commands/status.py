@@ -19,11 +19,16 @@ def add_to(commands: Any) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from ontobeam.pipeline.corpus.status import describe_corpus, describe_run
-    from ontobeam.pipeline.results.views import find_corpus, local_folder, read_manifest
+    from ontobeam.pipeline.results.views import find_corpus, result_store, run_manifest
+    from ontobeam.transforms.storage.layout import MANIFEST
+    from ontobeam.transforms.storage.manifests import RunManifest, check_fields
 
-    snapshot = find_corpus(args.folder)
-    manifest = snapshot.manifest if snapshot else read_manifest(local_folder(args.folder))
+    store, snapshot = result_store(args.folder), find_corpus(args.folder)
+    manifest = snapshot.manifest if snapshot else run_manifest(store)
     if args.json:
         print(json.dumps(manifest, indent=2))
+    elif snapshot:
+        print(describe_corpus(snapshot))
     else:
-        print(describe_corpus(snapshot) if snapshot else describe_run(manifest))
+        check_fields(manifest, store.url(MANIFEST), RunManifest)
+        print(describe_run(manifest))

@@ -26,7 +26,7 @@ def run_job(job: Job, device: str, options: PipelineOptions, wait: bool) -> None
         run_graph(options, lambda pipeline: add_job(pipeline, job, plan), wait=wait)
     except BaseException as error:
         _clear_up(launch, options)
-        if isinstance(error, OSError):  # Arrow's name no file, and Beam adds its step to them.
+        if isinstance(error, OSError):  # It may name no file, and Beam has added its step's name.
             cause = str(error).partition(" [while running")[0]
             raise OutputError(f"the refresh of {store.location} failed: {cause}") from error
         raise

@@ -236,10 +236,6 @@ class Refresh:
 
     @cached_property
     def _beam(self) -> Any:
-        from apache_beam.io.filesystems import FileSystems
-
         from ontobeam.pipeline.runners.launch import pipeline_options
 
-        options = pipeline_options(self._request.beam_flags)
-        FileSystems.set_options(options)
-        return options
+        return pipeline_options(self._request.beam_flags)

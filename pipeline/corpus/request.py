@@ -1,20 +1,16 @@
 """What a refresh was asked to do, and whether it may do that to this folder."""
 
 import contextlib
-import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
-from ontobeam.ontology.cache import cache_dir
 from ontobeam.pipeline.corpus.states import State
 from ontobeam.pipeline.errors import UsageError
 from ontobeam.transforms.errors import OutputError
 from ontobeam.transforms.pubmed.listing import full_name
 from ontobeam.transforms.storage.layout import MANIFEST
+from ontobeam.transforms.storage.locking import locked
 from ontobeam.transforms.storage.store import Store
 
 
@@ -63,17 +59,11 @@ def what_to_follow(request: Request, state: State | None) -> tuple[str | None, s
 
 @contextlib.contextmanager
 def claimed(store: Store) -> Iterator[None]:
-    """The lock only spares this machine wasted work. Between machines, the commit decides."""
-    if store.is_local and Path(store.location).is_file():
-        raise OutputError(f"--output {store.location} is a file, not a folder")
-    if store.size(MANIFEST) is not None:
-        raise OutputError(
-            f"{store.location} holds the result of `annotate`: a corpus needs a folder of its own"
-        )
-    name = hashlib.sha256(store.location.encode(errors="replace")).hexdigest()[:16]
-    try:
-        lock = FileLock(cache_dir() / "locks" / f"{name}.lock").acquire(timeout=0)
-    except Timeout:
-        raise OutputError(f"another refresh is at work on {store.location}") from None
-    with lock:
+    """The lock only saves wasted work. Where it doesn't reach, the first to commit wins."""
+    with locked(store, f"another refresh is at work on {store.location}"):
+        if store.size(MANIFEST) is not None:
+            raise OutputError(
+                f"{store.location} holds the result of `annotate`: a corpus needs a folder of "
+                "its own"
+            )
         yield

@@ -17,7 +17,8 @@ from ontobeam.pipeline.corpus.states import State
 from ontobeam.pipeline.manifest import describe_run
 from ontobeam.pipeline.options import Options, check_options, wanted_types
 from ontobeam.pipeline.plan import Plan
-from ontobeam.pipeline.run import launcher_plan, publish_plan
+from ontobeam.pipeline.publishing import publish_plan
+from ontobeam.pipeline.run import launcher_plan
 from ontobeam.transforms.corpus.vacuum import ARTIFACTS
 from ontobeam.transforms.formats.inputs import Inputs
 from ontobeam.transforms.storage.artifacts import local_index, local_profile

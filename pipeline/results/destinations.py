@@ -1,5 +1,7 @@
 """Where `export` and `query` write: all of it arrives at once, or nothing changes."""
 
+import errno
+import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -40,9 +42,13 @@ def new_folder(name: str, source: Path, overwrite: bool) -> Iterator[Path]:
     with _scratch_beside(target) as scratch:
         (staged := scratch / "new").mkdir()
         yield staged
-        if target.exists():
-            target.rename(scratch / "old")
-        staged.rename(target)
+        try:
+            if target.exists():
+                target.rename(scratch / "old")
+            staged.rename(target)
+        finally:
+            if not target.exists() and (scratch / "old").exists():  # Stopped between the two.
+                (scratch / "old").rename(target)
 
 
 def _target(name: str, source: Path) -> Path:
@@ -72,4 +78,9 @@ def _scratch_beside(target: Path) -> Iterator[Path]:
     """A rename is atomic only within one file system."""
     target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".ontobeam-", dir=target.parent) as scratch:
-        yield Path(scratch)
+        try:
+            yield Path(scratch)
+        except OSError as error:
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+                raise
+            raise OutputError(f"can't write {target}: {os.strerror(error.errno)}") from error

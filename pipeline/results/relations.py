@@ -1,6 +1,7 @@
 """A table's Parquet files as one DuckDB relation, whichever release wrote them."""
 
 import glob
+import os
 from collections.abc import Sequence
 
 import duckdb
@@ -17,7 +18,7 @@ def read_files(
     empty = sql.from_arrow(schema.empty_table())
     if not names:
         return empty
-    paths = [store.path(name) for name in names]
+    paths = [_path(store, name) for name in names]
     if not store.is_local:  # DuckDB would need an extension, which it downloads.
         return sql.from_arrow(ds.dataset(paths, schema, "parquet", store.file_system))
 
@@ -38,8 +39,13 @@ def read_files(
 
 def paths_read(store: Store, names: Sequence[str]) -> set[str]:
     """What DuckDB must be allowed to open for `read_files`. Arrow reads a bucket for it."""
-    paths = [store.path(name) for name in names if store.is_local]
+    paths = [_path(store, name) for name in names if store.is_local]
     return {*paths, *map(glob.escape, paths)}
+
+
+def _path(store: Store, name: str) -> str:
+    """DuckDB follows links before it checks that a path is allowed."""
+    return os.path.realpath(store.path(name)) if store.is_local else store.path(name)
 
 
 def _types(rows: duckdb.DuckDBPyRelation) -> dict[str, str]:

@@ -1,9 +1,9 @@
 """Opens the output of a run, or a refreshed corpus, as four DuckDB views."""
 
-import glob
 import re
 import tempfile
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,12 +14,14 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ontobeam.pipeline.corpus.views import add_corpus_views
+from ontobeam.pipeline.results.relations import paths_read, read_files
 from ontobeam.transforms.corpus.snapshot import Snapshot, load_snapshot
 from ontobeam.transforms.errors import InputError
-from ontobeam.transforms.formats.sources import url_scheme
-from ontobeam.transforms.storage.layout import DELETED, MANIFEST, parse_manifest
-from ontobeam.transforms.storage.store import BUCKET_SCHEMES, Store
+from ontobeam.transforms.storage.layout import DELETED, MANIFEST
+from ontobeam.transforms.storage.manifests import parse_manifest
+from ontobeam.transforms.storage.store import Store
 from ontobeam.transforms.storage.tables import ADDED_COLUMNS, DELETED_SCHEMA, SCHEMAS
+from ontobeam.transforms.storage.urls import without_file_scheme
 
 _SCHEMAS = SCHEMAS | {DELETED: DELETED_SCHEMA}
 
@@ -41,19 +43,18 @@ def open_result(name: str, since: int | None = None) -> Iterator[Result]:
     With `since`, a corpus's views hold what changed after that commit, and `deleted` what went.
     So do those of a folder that was exported with it.
     """
-    snapshot = find_corpus(name)
-    folder = Path(name) if snapshot and "://" in name else local_folder(name)
-    manifest = snapshot.manifest if snapshot else read_manifest(folder)
+    store, snapshot = result_store(name), find_corpus(name)
+    manifest = snapshot.manifest if snapshot else run_manifest(store)
+    folder = Path(without_file_scheme(name)).expanduser()
     if since is not None and not snapshot:
         raise InputError(f"--since needs a refreshed corpus, and {name} is the output of one run")
     with tempfile.TemporaryDirectory(prefix="ontobeam-") as spill, _connect(spill) as sql:
         try:
             if snapshot:
-                paths = add_corpus_views(sql, Store.at(name), snapshot, since)
+                paths = add_corpus_views(sql, store, snapshot, since)
             else:
                 since = manifest.get("since")
-                tables = SCHEMAS if since is None else _SCHEMAS
-                paths = _add_views(sql, {each: _files(folder, manifest, each) for each in tables})
+                paths = _add_run_views(sql, store, manifest)
             _confine(sql, paths)
             yield Result(folder, manifest, sql, since)
         except (duckdb.Error, pa.ArrowException) as error:
@@ -64,28 +65,30 @@ def open_result(name: str, since: int | None = None) -> Iterator[Result]:
             raise
 
 
+def result_store(name: str) -> Store:
+    name = without_file_scheme(name)
+    return Store.at(name if "://" in name else str(local_folder(name)))
+
+
 def find_corpus(name: str) -> Snapshot | None:
-    if "://" in name:
-        return load_snapshot(Store.at(name)) if url_scheme(name) in BUCKET_SCHEMES else None
-    folder = local_folder(name)
-    return None if (folder / MANIFEST).exists() else load_snapshot(Store.at(name))
+    store = result_store(name)
+    return None if store.exists(MANIFEST) else load_snapshot(store)
+
+
+def run_manifest(store: Store) -> dict[str, Any]:
+    if store.size(MANIFEST) is None:
+        raise InputError(
+            f"{store.location} has no {MANIFEST} and no commit, so it is neither the output of a "
+            "finished run nor a corpus"
+        )
+    return parse_manifest(store.read(MANIFEST), store.url(MANIFEST))
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:
-    path = folder / MANIFEST
-    if not path.is_file():
-        raise InputError(
-            f"{folder} has no {MANIFEST} and no commit, so it is neither the output of a finished "
-            "run nor a corpus"
-        )
-    return parse_manifest(path.read_bytes(), str(path))
+    return run_manifest(Store.at(str(folder)))
 
 
 def local_folder(name: str) -> Path:
-    if "://" in name:
-        raise InputError(
-            f"{name} is no corpus, and of a run only a local folder can be read: copy it here first"
-        )
     folder = Path(name).expanduser()
     if not folder.is_dir():
         raise InputError(f"{name} is not a folder: name the --output of a run or a refresh")
@@ -94,22 +97,36 @@ def local_folder(name: str) -> Path:
     return folder
 
 
-def _files(folder: Path, manifest: dict[str, Any], table: str) -> list[Path]:
+def _add_run_views(
+    sql: duckdb.DuckDBPyConnection, store: Store, manifest: dict[str, Any]
+) -> set[str]:
+    """Returns the paths that the views read."""
+    paths: set[str] = set()
+    for table in SCHEMAS if manifest.get("since") is None else _SCHEMAS:
+        names = _files(store, manifest, table)
+        read_files(sql, store, names, _SCHEMAS[table]).create_view(table)
+        paths |= paths_read(store, names)
+    return paths
+
+
+def _files(store: Store, manifest: dict[str, Any], table: str) -> list[str]:
     listed = manifest.get("files")
     names = listed.get(table) if isinstance(listed, dict) else None
     ours = re.compile(rf"{table}/[\w.-]+\.parquet")
     if not isinstance(names, list) or not all(ours.fullmatch(str(name)) for name in names):
-        raise InputError(f"{folder / MANIFEST} is damaged: it doesn't list the files of {table}/")
-    for name in names:
-        _check_file(folder / name, table)
-    return [(folder / name).resolve() for name in names]
+        raise InputError(f"{store.url(MANIFEST)} is damaged: it doesn't list the files of {table}/")
+    with ThreadPoolExecutor(16) as threads:  # In a bucket, each check waits for the network.
+        list(threads.map(lambda name: _check_file(store, name, table), names))
+    return names
 
 
-def _check_file(path: Path, table: str) -> None:
-    if not path.is_file():
+def _check_file(store: Store, name: str, table: str) -> None:
+    path = store.url(name)
+    if store.size(name) is None:
         raise InputError(f"{path} is missing, though the manifest lists it")
     try:
-        columns = pq.read_schema(path).names
+        with store.open(name) as stream:
+            columns = pq.read_schema(stream).names
     except (pa.ArrowException, OSError) as error:
         raise InputError(f"{path} is damaged or unreadable ({str(error).strip()})") from error
     present = ADDED_COLUMNS.union(columns)
@@ -126,23 +143,6 @@ def _connect(spill: str) -> duckdb.DuckDBPyConnection:
             "temp_directory": spill,
         }
     )
-
-
-def _add_views(sql: duckdb.DuckDBPyConnection, files: dict[str, list[Path]]) -> set[str]:
-    allowed: set[str] = set()
-    for table, paths in files.items():
-        # DuckDB takes each path for a glob, and a folder named year=2020 for a column.
-        patterns = [glob.escape(str(path)) for path in paths]
-        empty = sql.from_arrow(_SCHEMAS[table].empty_table())
-        rows = sql.read_parquet(patterns, hive_partitioning=False) if patterns else empty
-        absent = [
-            f"NULL::{kind} AS {name}"
-            for name, kind in zip(empty.columns, empty.types, strict=True)
-            if name not in rows.columns
-        ]
-        rows.project(", ".join(["*", *absent])).create_view(table)
-        allowed.update(patterns, map(str, paths))
-    return allowed
 
 
 def _confine(sql: duckdb.DuckDBPyConnection, allowed: set[str]) -> None:

@@ -12,6 +12,7 @@ from apache_beam.options.pipeline_options import DirectOptions, PipelineOptions,
 from apache_beam.runners.runner import PipelineRunner, create_runner
 
 from ontobeam.pipeline.errors import USER_ERRORS, RunError, UsageError
+from ontobeam.pipeline.interrupts import interruptible
 from ontobeam.pipeline.runners.flags import check_runner_flags
 from ontobeam.pipeline.runners.local_workers import loopback_only, supervised_workers
 
@@ -65,7 +66,11 @@ def run_graph(
     build(pipeline)
     # No worker on another host calls the launcher, whichever the runner.
     workers = supervised_workers(options.view_as(DirectOptions).direct_num_workers)
-    with loopback_only(), workers if is_local(options) else contextlib.nullcontext():
+    with (
+        interruptible(),
+        loopback_only(),
+        workers if is_local(options) else contextlib.nullcontext(),
+    ):
         try:
             result = pipeline.run()
             if wait:

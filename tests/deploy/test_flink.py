@@ -128,7 +128,7 @@ def test_annotate_into_a_bucket_with_every_port_on_loopback(
 
     with once_models_run(cluster, listening) as addresses:
         run("annotate", pubmed, f"s3://{bucket.name}/out", *cluster.flags)
-    for each in bucket.objects.all():
+    for each in (each for each in bucket.objects.all() if each.size):  # Not folders' markers.
         (tmp_path / each.key).parent.mkdir(parents=True, exist_ok=True)
         bucket.download_file(each.key, tmp_path / each.key)
     assert rows_in(tmp_path / "out") == expected

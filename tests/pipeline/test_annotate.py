@@ -1,5 +1,7 @@
 import gzip
 import json
+import os
+import signal
 import socket
 import subprocess
 import sys
@@ -91,13 +93,43 @@ def test_a_second_run_is_kept_out_and_a_killed_ones_files_go(
     commit, second = Output.commit, []
 
     def commit_after_another_try(output, description):
-        second.append(ontobeam(*command))
+        with monkeypatch.context() as patch:
+            patch.setenv("ONTOBEAM_CACHE", str(out.parent / "another cache"))
+            second.append(ontobeam(*command))
         commit(output, description)
 
     monkeypatch.setattr(Output, "commit", commit_after_another_try)
     assert ontobeam(*command)[0] == 0
     assert [(status, "another run" in message) for status, _, message in second] == [(1, True)]
     assert not list(out.glob(".staging*"))
+
+
+def test_a_run_writes_nothing_to_a_cache_that_has_all_it_needs(
+    ontobeam, vocab_flags, write_corpus, out, annotator, cache
+):
+    before = {path: path.stat().st_mtime_ns for path in cache.rglob("*")}
+    assert ontobeam("annotate", write_corpus("Gout."), "--output", out, *vocab_flags)[0] == 0
+    assert {path: path.stat().st_mtime_ns for path in cache.rglob("*")} == before
+
+
+@pytest.mark.parametrize(("moment", "status"), [("_move_in", 130), ("_delete_replaced", 0)])
+def test_ctrl_c_during_a_commit(
+    ontobeam, vocab_flags, write_corpus, out, monkeypatch, moment, status
+):
+    command = ["annotate", "--output", out, "--overwrite", *vocab_flags]
+    ontobeam(*command, write_corpus("Patients had gout."))
+    original = getattr(Output, moment)
+
+    def interrupted(*arguments):
+        monkeypatch.setattr(Output, moment, original)
+        os.kill(os.getpid(), signal.SIGINT)
+        original(*arguments)
+
+    monkeypatch.setattr(Output, moment, interrupted)
+    ended, _, message = ontobeam(*command, write_corpus("Patients had asthma."))
+    assert (ended, message) == (status, "ontobeam: error: interrupted\n" if status else "")
+    assert [m["text"] for m in rows(out, "mentions")] == ["gout" if status else "asthma"]
+    assert not list(out.glob(".*"))
 
 
 def test_types_and_min_score(ontobeam, vocab_flags, write_corpus, out):
@@ -153,7 +185,7 @@ def test_only_a_run_that_succeeds_replaces_a_result(ontobeam, vocab_flags, write
         (["--vocab", "disease=mundo"], "mundo is no file"),
         (["--profile", "tiny"], "no profile tiny"),
         (["--min-score", "50"], "--min-score"),
-        (["--output", "a[1]"], "glob"),
+        (["--output", "ftp://127.0.0.1/out"], "not supported"),
         pytest.param(
             ["--device", "cuda"],
             "no GPU",

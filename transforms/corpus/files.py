@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 
 from ontobeam.transforms.corpus.records import SCHEMA, Row
 from ontobeam.transforms.errors import InputError
-from ontobeam.transforms.storage.store import Store
+from ontobeam.transforms.storage.store import ParquetStream, Store
 
 RECORDS = "records"
 FILE_ROWS = 32_768
@@ -30,11 +30,9 @@ class DataWriter:
     """Each file has a random name, so a retried bundle leaves a stray file and overwrites none."""
 
     def __init__(self, store: Store, label: str) -> None:
-        self._store = store
         self._name = f"{RECORDS}/{label}-{uuid.uuid4().hex}.parquet"
-        self._stream = store.create(self._name)
-        self._writer = pq.ParquetWriter(
-            self._stream, SCHEMA, compression="zstd", write_statistics=["doc_id", "changed"]
+        self._file = ParquetStream(
+            store, self._name, SCHEMA, write_statistics=["doc_id", "changed"]
         )
         self._waiting: list[Row] = []
         self._rest = SCHEMA.empty_table()
@@ -53,11 +51,8 @@ class DataWriter:
     def close(self) -> DataFile:
         self._write_waiting()
         if len(self._rest):
-            self._writer.write_table(self._rest)
-        self._writer.close()
-        size = self._stream.tell()
-        self._stream.close()
-        return DataFile(self._name, size, self.rows)
+            self._file.write(self._rest)
+        return DataFile(self._name, self._file.close(), self.rows)
 
     def _write_waiting(self) -> None:
         waiting, self._waiting = self._waiting, []
@@ -67,7 +62,7 @@ class DataWriter:
         table = pa.concat_tables([self._rest, table.cast(SCHEMA)])
         whole = len(table) - len(table) % _GROUP_ROWS
         if whole:
-            self._writer.write_table(table.slice(0, whole), _GROUP_ROWS)
+            self._file.write(table.slice(0, whole), _GROUP_ROWS)
         self._rest = table.slice(whole)
 
 

@@ -4,14 +4,11 @@ A commit is one new entry in the Delta log. Data files and manifests are written
 a unique name, and readers ignore them until an entry in the log refers to them.
 """
 
-import json
-import os
 import re
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
@@ -22,7 +19,9 @@ from deltalake.transaction import AddAction, RemoveAction
 from ontobeam.transforms.corpus.files import RECORDS, DataFile
 from ontobeam.transforms.corpus.records import SCHEMA
 from ontobeam.transforms.errors import InputError, OutputError
-from ontobeam.transforms.storage.layout import CORPUS_FORMAT, CORPUS_FORMAT_VERSION, check_format
+from ontobeam.transforms.storage.endpoints import delta_options
+from ontobeam.transforms.storage.layout import CORPUS_FORMAT
+from ontobeam.transforms.storage.manifests import parse_corpus_manifest
 from ontobeam.transforms.storage.store import Store
 
 # The current manifest is named through Delta's application transactions, because those survive
@@ -46,15 +45,11 @@ def manifest_name(step: int, run_id: str) -> str:
     return f"manifests/{label(step, run_id)}.json"
 
 
-def _has_records(store: Store) -> bool:
-    return not store.is_local or Path(store.path(RECORDS)).is_dir()
-
-
 def load_snapshot(store: Store) -> Snapshot | None:
     """None if nothing has been committed."""
     if escape := re.search("%[0-9a-fA-F]{2}", store.location):
         raise InputError(f"{store.location}: Delta takes {escape[0]} for an escape; rename it")
-    table = _open_table(store) if _has_records(store) else None
+    table = _open_table(store) if store.exists(RECORDS) else None
     return None if table is None else _snapshot(store, table)
 
 
@@ -68,10 +63,9 @@ def _snapshot(store: Store, table: DeltaTable) -> Snapshot | None:
         added = pa.table(table.get_add_actions()).select(["path", "size_bytes", "num_records"])
     name = manifest_name(step, f"{run:012x}")
     try:
-        manifest = json.loads(store.read(name))
-    except (FileNotFoundError, ValueError) as error:
-        raise InputError(f"{store.url(name)} is missing or damaged") from error
-    check_format(manifest, store.url(name), CORPUS_FORMAT, CORPUS_FORMAT_VERSION)
+        manifest = parse_corpus_manifest(store.read(name), store.url(name))
+    except FileNotFoundError as error:
+        raise InputError(f"{store.url(name)} is missing") from error
     rows = zip(*added.to_pydict().values(), strict=True)
     files = sorted(DataFile(f"{RECORDS}/{path}", size, count) for path, size, count in rows)
     return Snapshot(table, manifest, files)
@@ -116,7 +110,7 @@ def _empty_table(store: Store) -> DeltaTable:
         SCHEMA,
         mode="ignore",
         name=CORPUS_FORMAT,
-        storage_options=_options(),
+        storage_options=delta_options(store.location),
         commit_properties=CommitProperties(max_commit_retries=0),
     )
     if _snapshot(store, table):
@@ -127,18 +121,13 @@ def _empty_table(store: Store) -> DeltaTable:
 def _open_table(store: Store) -> DeltaTable | None:
     with _delta_errors(store, InputError):
         try:
-            return DeltaTable(store.url(RECORDS), storage_options=_options())
+            return DeltaTable(store.url(RECORDS), storage_options=delta_options(store.location))
         except TableNotFoundError:
             return None
 
 
 def _path(file: DataFile) -> str:
     return file.name.removeprefix(f"{RECORDS}/")
-
-
-def _options() -> dict[str, str]:
-    plain = os.environ.get("AWS_ENDPOINT_URL", "").startswith("http://")
-    return {"allow_http": "true"} if plain else {}
 
 
 @contextmanager

@@ -4,8 +4,10 @@ import dataclasses
 import glob
 import os
 import re
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
+from functools import cache
+from pathlib import Path, PurePath, PurePosixPath
 from typing import NamedTuple
 
 from ontobeam.transforms.errors import InputError
@@ -18,8 +20,10 @@ from ontobeam.transforms.formats.sources import (
     url_scheme,
     without_file_scheme,
 )
-from ontobeam.transforms.storage.layout import MANIFEST
+from ontobeam.transforms.storage.layout import CORPUS_FOLDERS, CORPUS_LOG, MANIFEST
+from ontobeam.transforms.storage.store import Store
 from ontobeam.transforms.storage.tables import SCHEMAS
+from ontobeam.transforms.storage.urls import BUCKET_SCHEMES
 
 _PUBMED_NAME = re.compile(r"(?:pubmed|medline)(?:sample)?(\d\d)n(\d{4,})", re.IGNORECASE)
 _NOTICE_NAME = re.compile(
@@ -27,6 +31,7 @@ _NOTICE_NAME = re.compile(
     r"|(.*[._-])?(checksums?|(md5|sha\d+)sums?)|md5|sha\d+",
     re.IGNORECASE,
 )
+_GLOB = re.compile(r"[*?[]")
 _SIDE_FILE = re.compile(r"\.(md5|sha\d*|crc|sig|asc|bak|html?)|.*~")
 _NO_DOCUMENTS = (
     Format.ARCHIVE,
@@ -42,7 +47,9 @@ _NO_DOCUMENTS = (
 
 class Inputs(NamedTuple):
     files: list[str]  # Absolute paths and URLs.
-    ignored: list[str]  # What a folder or glob had besides. A hidden folder is one entry.
+    ignored: list[
+        str
+    ]  # What a folder or glob had besides. A hidden folder or a corpus is one entry.
 
 
 def find_inputs(
@@ -56,9 +63,12 @@ def find_inputs(
     ignored: set[str] = set()
     for pattern in patterns:
         try:
-            found = _expand(pattern, output, settings)
+            if url_scheme(pattern) in BUCKET_SCHEMES:
+                found = _expand_in_bucket(pattern, exclude or "", settings)
+            else:
+                found = _expand(pattern, output, settings)
         except OSError as error:
-            raise InputError(f"{error.filename or pattern}: {error.strerror}") from error
+            raise InputError(f"{error.filename or pattern}: {error.strerror or error}") from error
         files += found.files
         ignored.update(found.ignored)
 
@@ -88,7 +98,7 @@ def _expand(pattern: str, output: Path | None, settings: ReadSettings) -> Inputs
     if url_scheme(pattern) not in ("", "file"):
         check_url(pattern)
         if pattern.endswith("/") or "*" in pattern.partition("?")[0]:
-            raise InputError(f"{pattern}: a URL must name one file")
+            raise InputError(f"{pattern}: a web address must name one file")
         return Inputs([pattern], [])
 
     path = _absolute(pattern)
@@ -104,27 +114,83 @@ def _expand(pattern: str, output: Path | None, settings: ReadSettings) -> Inputs
     is_output = base.resolve() == output
     if output and base.resolve().is_relative_to(output):
         output = None  # The input lies in the output folder, so it was asked for by name.
-    found = Inputs([], [])
     visited: set[Path] = set()
-    for match in matches:
-        for file in _walk(match, base, output, visited):
-            wanted = (
-                not _is_hidden(file, base)
-                and not _is_earlier_result(file, None if is_output else base, path)
-                and _may_hold_documents(file, settings)
-            )
-            (found.files if wanted else found.ignored).append(str(file))
+    files = (file for match in matches for file in _walk(match, base, output, visited))
+    return _sort_out(pattern, files, _Place(base, path, is_output, os.path.exists, str), settings)
+
+
+def _expand_in_bucket(pattern: str, output: str, settings: ReadSettings) -> Inputs:
+    store, name = Store.holding(pattern)
+    if name and not pattern.endswith("/") and store.size(name) is not None:
+        return Inputs([pattern], [])
+    # As on a disk, a folder that exists as it is spelled is no glob.
+    path = base = PurePosixPath(name)
+    while _GLOB.search(str(base)) and not store.exists(str(base)):
+        base = base.parent
+    listed = store.list("/".join(base.parts), recursive=True)
+    rest = path.relative_to(base).parts
+    files = [PurePosixPath(each) for each, size in sorted(listed.items()) if size is not None]
+    if not (files := [file for file in files if _is_below(file.relative_to(base).parts, rest)]):
+        raise InputError(f"{pattern}: {'nothing matches' if rest else 'no such file or folder'}")
+
+    def url(file: PurePath) -> str:
+        return store.url("/".join(file.parts))
+
+    output, within = output.rstrip("/") + "/", url(base).rstrip("/") + "/"
+    if not within.startswith(output):  # An input in the output folder was asked for by name.
+        files = [file for file in files if not url(file).startswith(output)]
+    exists = cache(lambda each: store.exists(str(each)))
+    return _sort_out(pattern, files, _Place(base, path, within == output, exists, url), settings)
+
+
+def _is_below(parts: Sequence[str], pattern: Sequence[str]) -> bool:
+    """Whether the glob matches this file, or a folder above it."""
+    if not pattern or not parts:
+        return not pattern
+    if pattern[0] == "**":
+        return any(_is_below(parts[skip:], pattern[1:]) for skip in range(len(parts)))
+    return fnmatchcase(parts[0], pattern[0]) and _is_below(parts[1:], pattern[1:])
+
+
+class _Place(NamedTuple):
+    """Where an INPUT's files were found: on this machine, or in a bucket."""
+
+    base: PurePath  # The folder that was named, or the one in which a glob begins.
+    pattern: PurePath
+    is_output: bool
+    exists: Callable[[PurePath], bool]
+    full_name: Callable[[PurePath], str]
+
+
+def _sort_out(
+    pattern: str, files: Iterable[PurePath], place: _Place, settings: ReadSettings
+) -> Inputs:
+    found, corpora = Inputs([], []), set()
+    for file in files:
+        if corpus := _corpus_of(file, place):
+            corpora.add(place.full_name(corpus))
+            continue
+        wanted = (
+            not _is_hidden(file, place.base)
+            and not _is_earlier_result(file, place)
+            and _may_hold_documents(place.full_name(file), settings)
+        )
+        (found.files if wanted else found.ignored).append(place.full_name(file))
+    if not found.files and corpora:
+        raise InputError(
+            f"{pattern}: no documents found; to read the corpus {min(corpora)}, export it first"
+        )
     if not found.files:
         others = f" ({len(found.ignored)} other files were ignored)" if found.ignored else ""
         raise InputError(f"{pattern}: no documents found{others}")
-    return found
+    return Inputs(found.files, [*found.ignored, *corpora])
 
 
 def _match_glob(pattern: str, path: Path) -> tuple[Path, list[Path]]:
     """Return the deepest folder that exists as spelled, brackets and all, and the matches in it."""
     base = next(parent for parent in path.parents if parent.is_dir())
     rest = str(path.relative_to(base))
-    if not re.search(r"[*?[]", rest):
+    if not _GLOB.search(rest):
         raise InputError(f"{pattern}: no such file or folder")
     # Path.glob's "**" matches no files before Python 3.13.
     names = glob.glob(rest, root_dir=base, recursive=True, include_hidden=True)  # noqa: PTH207
@@ -145,7 +211,7 @@ def _walk(path: Path, base: Path, output: Path | None, visited: set[Path]) -> It
             yield from _walk(child, base, output, visited)
 
 
-def _is_hidden(path: Path, base: Path) -> bool:
+def _is_hidden(path: PurePath, base: PurePath) -> bool:
     below = path.parts[len(base.parts) :]
     # "~$" is Office's lock file, and "_temporary" Spark's unfinished work.
     return any(
@@ -154,30 +220,43 @@ def _is_hidden(path: Path, base: Path) -> bool:
     )
 
 
-def _is_earlier_result(file: Path, named: Path | None, pattern: Path) -> bool:
+def _corpus_of(file: PurePath, place: _Place) -> PurePath | None:
+    """The refreshed corpus that the file is a part of. Other files may lie in its folder too."""
+    for folder in file.parents:
+        if folder.name in CORPUS_FOLDERS and all(
+            place.exists(folder.parent / name) for name in (CORPUS_LOG, "manifests")
+        ):
+            return folder.parent
+    return None
+
+
+def _is_earlier_result(file: PurePath, place: _Place) -> bool:
     """Of another run's tables, `documents` alone is input, and only where it was asked for."""
     table, result = file.parent.name, file.parent.parent
     if table not in SCHEMAS or file.suffix != ".parquet":
         return False
-    if not ((result / MANIFEST).is_file() and (result / "mentions").is_dir()):
+    if not (place.exists(result / MANIFEST) and place.exists(result / "mentions")):
         return False
-    return table != "documents" or not (named == result or "documents" in pattern.parts[-2:])
+    named = (result == place.base and not place.is_output) or "documents" in place.pattern.parts[
+        -2:
+    ]
+    return table != "documents" or not named
 
 
-def _may_hold_documents(file: Path, settings: ReadSettings) -> bool:
+def _may_hold_documents(file: str, settings: ReadSettings) -> bool:
     """True in doubt: a damaged or unsupported data file must fail when it is read."""
-    name = file_name(str(file))
+    name = file_name(file)
     if _SIDE_FILE.fullmatch(name.extension) or _NOTICE_NAME.fullmatch(name.stem):
         return False
-    if file.exists() and not file.is_file():  # A pipe or a socket.
+    if Path(file).exists() and not Path(file).is_file():  # A pipe or a socket.
         return False
     if name.extension in EXTENSIONS:
         return EXTENSIONS[name.extension] not in _NO_DOCUMENTS
-    if _PUBMED_NAME.match(name.stem) and ".xml" in file.name.lower():
+    if _PUBMED_NAME.match(name.stem) and ".xml" in PurePath(file).name.lower():
         return True  # Also as an unfinished download: pubmed26n0001.xml.gz.part.
     is_data = name.extension in (".xml", ".json")
     try:
-        found = source_format(str(file), dataclasses.replace(settings, input_format=None))
+        found = source_format(file, dataclasses.replace(settings, input_format=None))
     except InputError:
         return is_data or bool(name.compression)
     if settings.input_format and found is Format.UNKNOWN:

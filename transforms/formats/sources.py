@@ -1,23 +1,23 @@
 """Paths and URLs: their names, and their bytes."""
 
 import io
-import re
 import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import IO, NamedTuple, cast
 from urllib.parse import unquote, urlsplit
-from urllib.request import url2pathname
 
 import smart_open
+from smart_open.compression import compression_wrapper
 
 from ontobeam.transforms.errors import InputError
+from ontobeam.transforms.storage.store import Store
+from ontobeam.transforms.storage.urls import BUCKET_SCHEMES, url_scheme, without_file_scheme
 
 HEAD_BYTES = 64 * 1024
 _COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
-_CLOUD_EXTRAS = {"s3": "s3", "gs": "gcs"}
 _HTTP_TIMEOUT_SECONDS = 60
 
 
@@ -27,18 +27,6 @@ class FileName(NamedTuple):
     stem: str
     extension: str
     compression: str
-
-
-def url_scheme(source: str) -> str:
-    """Return "" for a path."""
-    match = re.match(r"([A-Za-z][A-Za-z0-9+.-]+)://", source)
-    return match[1].lower() if match else ""
-
-
-def without_file_scheme(source: str) -> str:
-    if url_scheme(source) != "file":
-        return source
-    return url2pathname(re.sub(r"(?i)^file://(localhost(?=/))?", "", source))
 
 
 def file_name(source: str) -> FileName:
@@ -53,35 +41,37 @@ def file_name(source: str) -> FileName:
 
 
 def check_url(url: str) -> None:
-    """Raise InputError for a URL that this installation can't open. Connects to nothing."""
+    """Raise InputError for a URL that can't be opened. Connects to nothing."""
     scheme = url_scheme(url)
-    if scheme not in ("http", "https", *_CLOUD_EXTRAS):
+    if scheme not in ("http", "https", *BUCKET_SCHEMES):
         raise InputError(f"{url}: {scheme}:// is not supported; use http(s), s3, gs or file")
     try:
-        smart_open.parse_uri(url)
-    except ImportError as error:
-        raise InputError(
-            f"{url}: to read {scheme}:// URLs, "
-            f"run: pip install 'smart-open[{_CLOUD_EXTRAS.get(scheme, 'http')}]'"
-        ) from error
-    except (ValueError, RuntimeError) as error:
+        if not urlsplit(url).netloc:
+            raise ValueError("it names no host or bucket")
+    except ValueError as error:
         raise InputError(f"{url}: not a valid URL ({error})") from error
 
 
 @contextmanager
 def open_source(source: str) -> Iterator[io.BufferedReader]:
     """Open the decompressed bytes, so that a first `peek` gives HEAD_BYTES of them."""
-    location = without_file_scheme(source)
-    scheme = url_scheme(location)
-    if scheme:
-        check_url(location)
-    with smart_open.open(
-        location,
-        "rb",
-        compression=file_name(source).compression or "disable",
-        transport_params={"timeout": _HTTP_TIMEOUT_SECONDS} if scheme.startswith("http") else {},
-    ) as stream:
+    compression = file_name(source).compression or "disable"
+    with (
+        _open_bytes(without_file_scheme(source)) as raw,
+        compression_wrapper(raw, "rb", compression) as stream,
+    ):
         yield io.BufferedReader(cast(io.RawIOBase, stream), HEAD_BYTES)
+
+
+def _open_bytes(location: str) -> IO[bytes]:
+    if not (scheme := url_scheme(location)):
+        return Path(location).expanduser().open("rb")
+    check_url(location)
+    if scheme in BUCKET_SCHEMES:
+        store, name = Store.holding(location)
+        return store.stream(name)
+    parameters = {"timeout": _HTTP_TIMEOUT_SECONDS}
+    return smart_open.open(location, "rb", compression="disable", transport_params=parameters)
 
 
 @contextmanager

@@ -1,23 +1,17 @@
 """Gets indexes and models from the launcher to workers that don't share its disk.
 
-A published folder is named by the hash of its listing, which holds each file's hash and is written
-last. So it never changes, a half-written one is not mistaken for whole, and its path alone is
-enough to verify it.
+A published folder has a listing with each file's hash, and is named by the hash of that listing.
+So its content never changes, and a worker can verify it from its path alone. The listing is written
+last: a folder without one is unfinished.
 """
 
 import hashlib
-import io
 import json
 import shutil
-import uuid
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import BinaryIO
-
-from apache_beam.io.filesystem import CompressionTypes
-from apache_beam.io.filesystems import FileSystems
 
 from ontobeam.models.checkpoints import cached_folder
 from ontobeam.models.profile import Checkpoint, Profile
@@ -25,13 +19,13 @@ from ontobeam.ontology.cache import cache_dir
 from ontobeam.ontology.index import IndexDescriptor, open_lexicon
 from ontobeam.ontology.lexicon import Lexicon
 from ontobeam.transforms.errors import InputError
+from ontobeam.transforms.storage.store import Store
 
 _LISTING = "published.json"
-_BLOCK = 8 << 20
 
 
 def publish_index(index: IndexDescriptor, folder: str) -> IndexDescriptor:
-    """Copies the index under `folder`, on any of Beam's file systems, unless it is there."""
+    """Copies the index under `folder`, which may be in a bucket, unless it is there."""
     known = publish_index(index.known, folder) if index.known else None
     return replace(index, location=_publish_folder(index.location, folder), known=known)
 
@@ -58,7 +52,7 @@ def publish_profile(profile: Profile, folder: str) -> Profile:
 
 def publish_file(path: str, folder: str) -> str:
     file = Path(local_file(path))
-    return FileSystems.join(_publish({file.name: file}, folder), file.name)
+    return f"{_publish({file.name: file}, folder)}/{file.name}"
 
 
 def local_index(index: IndexDescriptor) -> IndexDescriptor:
@@ -91,7 +85,7 @@ def local_file(path: str) -> str:
     """`path` is local, or what `publish_file` returned."""
     if not _is_remote(path):
         return path
-    folder, name = FileSystems.split(path)
+    folder, _, name = path.rpartition("/")
     return str(Path(_local_folder(folder), name))
 
 
@@ -104,7 +98,7 @@ def _is_path(model: str) -> bool:
 
 
 def _publish_folder(source: str, folder: str) -> str:
-    if _is_remote(source) and FileSystems.split(source)[0] == folder.rstrip("/"):
+    if _is_remote(source) and source.rpartition("/")[0] == folder.rstrip("/"):
         return source
     root = Path(_local_folder(source))
     files = {
@@ -120,52 +114,39 @@ def _publish_folder(source: str, folder: str) -> str:
 def _publish(files: dict[str, Path], folder: str) -> str:
     hashes = {name: _hash_of(path) for name, path in files.items()}
     listing = json.dumps(hashes, indent=2, sort_keys=True).encode()
-    target = FileSystems.join(folder, _name_of(listing))
-    if not FileSystems.exists(FileSystems.join(target, _LISTING)):
+    target = Store(Store.at(folder).url(_name_of(listing)))
+    if target.size(_LISTING) is None:
         for name, path in files.items():
             with path.open("rb") as file:
-                _upload(file, FileSystems.join(target, name))
-        _upload(io.BytesIO(listing), FileSystems.join(target, _LISTING))
-    return target
-
-
-def _upload(source: BinaryIO, path: str) -> None:
-    # An object appears whole. A file doesn't, and another launcher may be writing the same one.
-    draft = f"{path}.{uuid.uuid4().hex}" if FileSystems.get_filesystem(path).has_dirs() else path
-    with FileSystems.create(draft, compression_type=CompressionTypes.UNCOMPRESSED) as stream:
-        shutil.copyfileobj(source, stream, _BLOCK)
-    if draft != path:
-        FileSystems.rename([draft], [path])
+                target.copy_in(name, file)
+        target.write(_LISTING, listing)
+    return target.location
 
 
 def _local_folder(path: str) -> str:
     if not _is_remote(path):
         return path
-    folder = cache_dir() / "published" / FileSystems.split(path)[1]
-    return str(cached_folder(folder, lambda draft: _fetch(path, draft)))
+    folder = cache_dir() / "published" / path.rpartition("/")[2]
+    return str(cached_folder(folder, lambda draft: _fetch(Store.at(path), draft)))
 
 
-def _fetch(source: str, draft: Path) -> None:
+def _fetch(source: Store, draft: Path) -> None:
     listing = _download(source, _LISTING, draft).read_bytes()
-    if _name_of(listing) != FileSystems.split(source)[1]:
+    if _name_of(listing) != source.location.rpartition("/")[2]:
         raise _changed(source, _LISTING)
     for name, expected in json.loads(listing).items():
         if not (draft / name).resolve().is_relative_to(draft.resolve()):
-            raise InputError(f"{source} lists a file outside itself: {name}")
+            raise InputError(f"{source.location} lists a file outside itself: {name}")
         if _hash_of(_download(source, name, draft)) != expected:
             raise _changed(source, name)
 
 
-def _download(source: str, name: str, draft: Path) -> Path:
-    path = FileSystems.join(source, name)
-    if not FileSystems.exists(path):
-        raise InputError(f"{path} is missing")
+def _download(source: Store, name: str, draft: Path) -> Path:
+    if source.size(name) is None:
+        raise InputError(f"{source.url(name)} is missing")
     (draft / name).parent.mkdir(parents=True, exist_ok=True)
-    with (
-        FileSystems.open(path, compression_type=CompressionTypes.UNCOMPRESSED) as stream,
-        (draft / name).open("wb") as file,
-    ):
-        shutil.copyfileobj(stream, file, _BLOCK)
+    with source.stream(name) as stream, (draft / name).open("wb") as file:
+        shutil.copyfileobj(stream, file)
     return draft / name
 
 
@@ -178,5 +159,5 @@ def _hash_of(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _changed(source: str, name: str) -> InputError:
-    return InputError(f"{FileSystems.join(source, name)} is damaged: its checksum is wrong")
+def _changed(source: Store, name: str) -> InputError:
+    return InputError(f"{source.url(name)} is damaged: its checksum is wrong")

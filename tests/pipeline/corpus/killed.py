@@ -13,10 +13,10 @@ import ontobeam.pipeline.corpus.launching  # noqa: F401
 from ontobeam.pipeline.cli import main
 from ontobeam.pipeline.results.views import find_corpus, open_result
 from ontobeam.transforms.corpus import commit, files
-from ontobeam.transforms.storage import artifacts
+from ontobeam.transforms.storage.store import Store
 
 POINTS = [
-    (artifacts, "_upload", "after"),
+    (Store, "copy_in", "after"),  # The first of the models' files.
     (DeltaTable, "create_write_transaction", "before"),  # The table is there, with no commit.
     (DeltaTable, "create_write_transaction", "after"),
     (files.DataWriter, "close", "before"),

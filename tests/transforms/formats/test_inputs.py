@@ -1,8 +1,6 @@
 import gzip
 import os
 import re
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -148,12 +146,3 @@ def test_an_input_without_documents_is_named(pattern, message):
     write("a.txt", "notes/README.md")
     with pytest.raises(InputError, match=f"{re.escape(pattern)}: .*{message}"):
         find_inputs(["a.txt", pattern])
-
-
-def test_a_missing_extra_is_named():
-    program = (
-        "import sys; sys.modules['boto3'] = None; "
-        "from ontobeam.transforms.formats.inputs import find_inputs; find_inputs(['s3://bucket/a.xml.gz'])"
-    )
-    ended = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
-    assert "pip install 'smart-open[s3]'" in ended.stderr.splitlines()[-1]

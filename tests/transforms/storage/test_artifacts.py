@@ -5,7 +5,6 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from apache_beam.io.localfilesystem import LocalFileSystem
 
 from ontobeam.models.checkpoints import fingerprint
 from ontobeam.models.profile import Checkpoint, load_profile
@@ -13,36 +12,13 @@ from ontobeam.ontology.index import IndexDescriptor
 from ontobeam.transforms.errors import InputError
 from ontobeam.transforms.storage import artifacts
 
-SCHEME = "elsewhere://"
-
-
-class Elsewhere(LocalFileSystem):
-    """A file system that only Beam can reach."""
-
-    @classmethod
-    def scheme(cls):
-        return "elsewhere"
-
-    def split(self, path):
-        return tuple(path.rsplit("/", 1))
-
-    def exists(self, path):
-        return super().exists(path.removeprefix(SCHEME))
-
-    def create(self, path, *args, **kwargs):
-        return super().create(path.removeprefix(SCHEME), *args, **kwargs)
-
-    def open(self, path, *args, **kwargs):
-        return super().open(path.removeprefix(SCHEME), *args, **kwargs)
-
-    def rename(self, *lists):
-        super().rename(*([path.removeprefix(SCHEME) for path in paths] for paths in lists))
+BUCKET = "gs://pubmed/"
 
 
 @pytest.fixture
-def store(tmp_path, monkeypatch):
+def store(gcs, tmp_path, monkeypatch):
     monkeypatch.setenv("ONTOBEAM_CACHE", str(tmp_path / "cache"))
-    return f"{SCHEME}{tmp_path}/store"
+    return f"{BUCKET}store"
 
 
 def index_in(folder, content=b"vectors", known=None):
@@ -52,11 +28,11 @@ def index_in(folder, content=b"vectors", known=None):
     return IndexDescriptor(str(folder), "checksum", "encoder", 3, 1, 1, [], known)
 
 
-def behind(path):
-    return Path(path.removeprefix(SCHEME))
+def key(folder, name):
+    return f"{folder.removeprefix(BUCKET)}/{name}"
 
 
-def test_an_index_arrives_without_the_launchers_disk(store, tmp_path):
+def test_an_index_arrives_without_the_launchers_disk(gcs, store, tmp_path):
     known = index_in(tmp_path / "launcher/known", b"known")
     published = artifacts.publish_index(index_in(tmp_path / "launcher/all", known=known), store)
     shutil.rmtree(tmp_path / "launcher")
@@ -66,46 +42,45 @@ def test_an_index_arrives_without_the_launchers_disk(store, tmp_path):
     assert Path(local.location, "vectors.hnsw").read_bytes() == b"vectors"
     assert Path(local.location, "inner/names.gz").read_bytes() == b"not gzip, whatever its name"
     assert Path(local.known.location, "vectors.hnsw").read_bytes() == b"known"
-    shutil.rmtree(behind(store))
+    gcs.delete("store")
     assert artifacts.local_index(published) == local
 
 
-def test_a_folder_is_named_by_its_content_and_written_once(store, tmp_path):
+def test_a_folder_is_named_by_its_content_and_written_once(gcs, store, tmp_path):
     first = artifacts.publish_index(index_in(tmp_path / "a"), store)
-    inode = (behind(first.location) / "vectors.hnsw").stat().st_ino
+    assert artifacts.publish_index(artifacts.local_index(first), store) == first
+    gcs.write(key(first.location, "inner/names.gz"), b"not written again")
     assert artifacts.publish_index(index_in(tmp_path / "b"), store) == first
     assert artifacts.publish_index(first, store) == first
-    assert artifacts.publish_index(artifacts.local_index(first), store) == first
-    assert (behind(first.location) / "vectors.hnsw").stat().st_ino == inode
+    assert gcs.read(key(first.location, "inner/names.gz")) == b"not written again"
     assert artifacts.publish_index(index_in(tmp_path / "c", b"other"), store) != first
 
 
-def test_an_interrupted_copy_is_made_again(store, tmp_path):
+def test_an_interrupted_copy_is_made_again(gcs, store, tmp_path):
     index = index_in(tmp_path / "a")
-    folder = behind(artifacts.publish_index(index, store).location)
-    (folder / "published.json").unlink()
-    (folder / "vectors.hnsw").write_bytes(b"vec")
+    folder = artifacts.publish_index(index, store).location
+    gcs.delete(key(folder, "published.json"))
+    gcs.write(key(folder, "vectors.hnsw"), b"vec")
     local = artifacts.local_index(artifacts.publish_index(index, store))
     assert Path(local.location, "vectors.hnsw").read_bytes() == b"vectors"
 
 
 @pytest.mark.parametrize("name", ["vectors.hnsw", "published.json"])
-def test_a_damaged_or_missing_file_is_refused_and_nothing_is_cached(store, tmp_path, name):
+def test_a_damaged_or_missing_file_is_refused_and_nothing_is_cached(gcs, store, tmp_path, name):
     published = artifacts.publish_index(index_in(tmp_path / "a"), store)
-    (behind(published.location) / name).write_bytes(b"{}")
+    gcs.write(key(published.location, name), b"{}")
     with pytest.raises(InputError, match=f"{name} is damaged"):
         artifacts.local_index(published)
-    (behind(published.location) / name).unlink()
+    gcs.delete(key(published.location, name))
     with pytest.raises(InputError, match=f"{name} is missing"):
         artifacts.local_index(published)
     assert not [path for path in (tmp_path / "cache/published").iterdir() if path.is_dir()]
 
 
-def test_a_listing_cannot_reach_outside_its_folder(store):
+def test_a_listing_cannot_reach_outside_its_folder(gcs, store):
     listing = json.dumps({"../../escaped": ""}).encode()
     folder = f"{store}/{hashlib.sha256(listing).hexdigest()[:32]}"
-    behind(folder).mkdir(parents=True)
-    (behind(folder) / "published.json").write_bytes(listing)
+    gcs.write(key(folder, "published.json"), listing)
     with pytest.raises(InputError, match="outside itself"):
         artifacts.local_file(f"{folder}/file")
 

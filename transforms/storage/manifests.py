@@ -1,0 +1,182 @@
+"""The fields of a run's and of a corpus's manifest, and the one reader that checks them.
+
+A manifest stays a plain dict, which keeps the fields of later releases that these types don't name.
+"""
+
+import json
+import re
+from typing import Annotated, Any, NotRequired, TypedDict
+
+import msgspec
+
+from ontobeam.transforms.errors import InputError
+from ontobeam.transforms.storage.layout import (
+    CORPUS_FORMAT,
+    CORPUS_FORMAT_VERSION,
+    FORMAT,
+    FORMAT_VERSION,
+)
+
+_Time = Annotated[str, msgspec.Meta(pattern=r"^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\+00:00$")]
+_DataFile = tuple[str, int, int]  # Its name, size and rows.
+
+
+class Overrides(TypedDict):
+    file: str
+    rules: list[dict[str, Any]]
+
+
+class Settings(TypedDict):
+    types: list[str]
+    min_score: float
+    known_mentions: list[str]
+    overrides: NotRequired[Overrides | None]
+
+
+class Model(TypedDict):
+    model: str
+    fingerprint: str
+
+
+class Models(TypedDict):
+    profile: str
+    taggers: list[Model]
+    encoder: Model
+    reranker: Model
+
+
+class Source(TypedDict):
+    name: str
+    release: str | None
+
+
+class Vocabulary(TypedDict):
+    sources: list[Source]
+
+
+class ByStatus(TypedDict):
+    linked: int
+    below_threshold: int
+    no_vocabulary: int
+
+
+class Counts(TypedDict):
+    documents: int
+    superseded_records: int
+    deleted_records: int
+    errors: int
+    concepts: int
+    mentions: dict[str, ByStatus]
+
+
+class Contents(TypedDict):
+    """What a run, a corpus and a corpus's unfinished work all say of their tables."""
+
+    inputs: list[str]
+    settings: Settings
+    models: Models
+    vocabularies: dict[str, Vocabulary]
+    counts: Counts
+    files: dict[str, list[str]]
+
+
+class RunManifest(Contents):
+    run_id: str
+    ontobeam_version: str
+    finished: _Time
+
+
+class Setup(TypedDict):
+    """A corpus's own models and indexes, and the flags that chose them."""
+
+    profile: dict[str, Any]
+    indexes: dict[str, dict[str, Any]]
+    flags: dict[str, Any]
+    in_effect: dict[str, Any]
+    identities: dict[str, Any]
+    artifacts: list[str]
+
+
+class FileSequence(TypedDict):
+    year: int
+    first: int
+    last: int
+
+
+class Search(TypedDict):
+    query: str
+    checked: str
+    waiting: list[str]
+
+
+class CorpusState(Contents):
+    setup: Setup
+    source: str | None
+    sequence: FileSequence | None
+    search: Search | None
+    ids: int
+    first_step: int
+    pending: list[_DataFile]
+    todo: list[_DataFile]
+    releases: NotRequired[list[str]]  # Version 1 has only `ontobeam_version`.
+
+
+class Draft(CorpusState):
+    kind: str
+
+
+class Commit(TypedDict):
+    step: int
+    run_id: str
+    kind: str
+    done: dict[str, int]
+
+
+class CorpusManifest(CorpusState, RunManifest):
+    step: int
+    commit: int
+    done: dict[str, int]
+    history: list[Commit]
+    draft: Draft | None
+    retired: dict[str, int]
+
+
+def parse_manifest(content: bytes, path: str) -> dict[str, Any]:
+    """A run's. Its tables can be read without its description, so that isn't checked here."""
+    return _parse(content, path, FORMAT, FORMAT_VERSION)
+
+
+def parse_corpus_manifest(content: bytes, path: str) -> dict[str, Any]:
+    manifest = _parse(content, path, CORPUS_FORMAT, CORPUS_FORMAT_VERSION)
+    check_fields(manifest, path, CorpusManifest)
+    return manifest
+
+
+def _parse(content: bytes, path: str, name: str, newest: int) -> dict[str, Any]:
+    try:
+        manifest = json.loads(content)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not ontobeam's, or is damaged: it is not JSON") from error
+    check_format(manifest, path, name, newest)
+    if not re.fullmatch("[0-9a-f]{12}", str(manifest.get("run_id"))):
+        raise InputError(f"{path} is damaged: it has no run_id")
+    return manifest
+
+
+def check_format(manifest: Any, path: str, name: str, newest: int) -> None:
+    if not isinstance(manifest, dict) or manifest.get("format") != name:
+        raise InputError(f"{path} is not ontobeam's")
+    if not isinstance(version := manifest.get("format_version"), int):
+        raise InputError(f"{path} is damaged: it has no format_version")
+    if version > newest:
+        raise InputError(
+            f"{path} is in format version {version}, and this ontobeam reads up to "
+            f"{newest}: upgrade ontobeam"
+        )
+
+
+def check_fields(manifest: dict[str, Any], path: str, kind: type[RunManifest]) -> None:
+    try:
+        msgspec.convert(manifest, kind)
+    except msgspec.ValidationError as error:
+        raise InputError(f"{path} is damaged: {error}") from error
