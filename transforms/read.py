@@ -6,10 +6,7 @@ before any model does, and one large file is shared among all the workers.
 """
 
 import gzip
-import hashlib
-import pickle
 import uuid
-import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -23,14 +20,9 @@ from ontobeam.transforms.documents import Deletion, Document, Record, Skipped
 from ontobeam.transforms.formats import read_records
 from ontobeam.transforms.formats.pubmed import read_pubmed
 from ontobeam.transforms.formats.settings import ReadSettings
+from ontobeam.transforms.storage.chunks import load_chunk, pack_keys, spill, unpack_keys
 from ontobeam.transforms.storage.store import Store
-from ontobeam.transforms.storage.winners import RecordKey, find_losses
-
-_CHUNK_RECORDS = 2000
-_CHUNK_CHARACTERS = 4_000_000
-_KEY_BUCKETS = 64
-
-Chunk = dict[int, Document | Deletion]  # By position in the file.
+from ontobeam.transforms.storage.winners import find_losses
 
 
 class ReadDocuments(beam.PTransform):
@@ -101,50 +93,19 @@ def _downloaded(source: str, scratch: Store, name: str) -> Iterator[Record]:
 def _parse(numbered: tuple[int, str, str], scratch: Store, settings: ReadSettings) -> Iterator[Any]:
     file, source, download = numbered
     records = _downloaded(source, scratch, download) if download else read_records(source, settings)
-    chunk: Chunk = {}
-    characters = 0
-    for position, record in enumerate(records):
-        if isinstance(record, Skipped):
-            yield TaggedOutput("skipped", record)
-            continue
-        chunk[position] = record
-        characters += len(record.text) if isinstance(record, Document) else 0
-        if len(chunk) == _CHUNK_RECORDS or characters >= _CHUNK_CHARACTERS:
-            yield from _spill(chunk, file, scratch)
-            chunk, characters = {}, 0
-    if chunk:
-        yield from _spill(chunk, file, scratch)
-
-
-def _spill(chunk: Chunk, file: int, scratch: Store) -> Iterator[Any]:
-    # A fresh name, so that a retried bundle can't write over a chunk that is being read.
-    path = f"{uuid.uuid4().hex}.chunk"
-    scratch.write(path, gzip.compress(pickle.dumps(chunk), compresslevel=1))
-    yield path, []
-    buckets = defaultdict(list)
-    for position, record in chunk.items():
-        bucket = zlib.crc32(record.doc_id.encode()) % _KEY_BUCKETS
-        buckets[bucket].append(tuple(_key(record, file, position, path)))
-    for bucket, keys in buckets.items():
-        # As bytes, since the local runner would keep each key as a dozen Python objects.
-        yield TaggedOutput("keys", (bucket, zlib.compress(pickle.dumps(keys))))
-
-
-def _key(record: Document | Deletion, file: int, position: int, chunk: str) -> RecordKey:
-    if isinstance(record, Deletion):
-        return RecordKey(record.doc_id, file, True, 0, position, b"", "", chunk)
-    content = repr((record.text, record.annotations)).encode()
-    digest = hashlib.blake2b(content, digest_size=8).digest()
-    version = record.version or 0
-    return RecordKey(record.doc_id, file, False, version, position, digest, record.place, chunk)
+    for spilled in spill(records, file, scratch):
+        if isinstance(spilled, Skipped):
+            yield TaggedOutput("skipped", spilled)
+        else:
+            yield spilled[0].chunk, []
+            yield from (TaggedOutput("keys", bucket) for bucket in pack_keys(spilled))
 
 
 def _pick(bucket: tuple[int, Iterable[bytes]], files: Sequence[str]) -> Iterator[Any]:
     _, packed = bucket
-    keys = (RecordKey(*key) for each in packed for key in pickle.loads(zlib.decompress(each)))
     losers = defaultdict(list)
     counts: Counter[tuple[str, ...]] = Counter()
-    for loser, winner, kind in find_losses(keys):
+    for loser, winner, kind in find_losses(unpack_keys(packed)):
         losers[loser.chunk].append(loser.position)
         if kind == "conflict":
             other = f"{files[winner.file]}, {winner.place}"
@@ -159,7 +120,6 @@ def _pick(bucket: tuple[int, Iterable[bytes]], files: Sequence[str]) -> Iterator
 def _load(grouped: tuple[str, Iterable[list[int]]], scratch: Store) -> Iterator[Document]:
     path, losers = grouped
     lost = {position for positions in losers for position in positions}
-    chunk: Chunk = pickle.loads(gzip.decompress(scratch.read(path)))
-    for position, record in chunk.items():
+    for position, record in load_chunk(scratch, path).items():
         if isinstance(record, Document) and position not in lost:
             yield record

@@ -51,6 +51,7 @@ MOVED = {
     "transforms.notebook": "transforms.writers.notebook transforms.documents",
     "transforms.output": "transforms.storage.output",
     "transforms.overrides": "transforms.linking.overrides",
+    "transforms.read": "transforms.storage.chunks",
     "transforms.readings": "transforms.linking.readings",
     "transforms.respelling": "transforms.text.respelling",
     "transforms.search": "transforms.linking.search",

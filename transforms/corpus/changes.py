@@ -3,12 +3,8 @@
 As in Read, texts wait in chunks in the staging folder, and keys cross the shuffle.
 """
 
-import gzip
-import pickle
-import uuid
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 from typing import Any
 
 import apache_beam as beam
@@ -16,7 +12,7 @@ import pyarrow as pa
 from apache_beam.pvalue import TaggedOutput
 
 from ontobeam.transforms.corpus.files import fetch_rows, pack, unpack
-from ontobeam.transforms.corpus.latest import ScanKeys, by_bucket, last_of_each, pack_ids, split_by
+from ontobeam.transforms.corpus.latest import ScanKeys, last_of_each, pack_ids, split_by
 from ontobeam.transforms.corpus.launch import Launch
 from ontobeam.transforms.corpus.records import (
     DOCUMENT_COLUMNS,
@@ -31,11 +27,10 @@ from ontobeam.transforms.corpus.records import (
 )
 from ontobeam.transforms.documents import Deletion, Document, Skipped
 from ontobeam.transforms.pubmed.files import SourceFile, read_checked
+from ontobeam.transforms.storage.chunks import load_chunk, pack_keys, spill, unpack_keys
 from ontobeam.transforms.storage.store import Store
+from ontobeam.transforms.storage.winners import find_winners
 
-_CHUNK_RECORDS = 2000
-# Of one id's records, the greatest by these wins, as with `winners.RecordKey`.
-_PRECEDENCE = ("input", "deletion", "version", "position")
 _OF_LAST_ROW = ["doc_id", *(name for name in SCHEMA.names if name not in DOCUMENT_COLUMNS)]
 
 
@@ -50,7 +45,8 @@ class ReadChanges(beam.PTransform):
 
     def expand(self, pipeline: Any) -> Any:
         launch, store = self._launch, self._launch.store
-        parse = beam.FlatMap(_parse, store, launch.staging)
+        staging = Store(store.url(launch.staging))
+        parse = beam.FlatMap(_parse, staging)
         parsed = (
             pipeline
             | "Files" >> beam.Create(enumerate(self._files))
@@ -67,7 +63,7 @@ class ReadChanges(beam.PTransform):
             | "ByDataFile" >> beam.GroupByKey()
             | "FetchLastRows" >> beam.FlatMap(_fetch, store, self._stored)
         )
-        compare = beam.FlatMap(_compare, store, launch.step, launch.state["first_step"])
+        compare = beam.FlatMap(_compare, staging, launch.step, launch.state["first_step"])
         compared = (
             (picked.winners, last_rows)
             | "ByChunk" >> beam.CoGroupByKey()
@@ -81,47 +77,32 @@ class ReadChanges(beam.PTransform):
         }
 
 
-def _parse(numbered: tuple[int, SourceFile], store: Store, staging: str) -> Iterator[Any]:
+def _parse(numbered: tuple[int, SourceFile], staging: Store) -> Iterator[Any]:
     number, file = numbered
-    records = enumerate(read_checked(file))
-    while batch := list(islice(records, _CHUNK_RECORDS)):
-        yield from (TaggedOutput("skipped", r) for _, r in batch if isinstance(r, Skipped))
-        if not (chunk := {at: r for at, r in batch if not isinstance(r, Skipped)}):
-            continue
-        name = f"{staging}/{uuid.uuid4().hex}.chunk"  # Fresh, in case the bundle is retried.
-        store.write(name, gzip.compress(pickle.dumps(chunk), compresslevel=1))
-        keys = pa.table(
-            {
-                "doc_id": [record.doc_id for record in chunk.values()],
-                "input": [number] * len(chunk),
-                "deletion": [isinstance(record, Deletion) for record in chunk.values()],
-                "version": [getattr(record, "version", 0) or 0 for record in chunk.values()],
-                "position": list(chunk),
-                "chunk": [name] * len(chunk),
-            }
-        )
-        yield TaggedOutput("ids", pack_ids(keys))
-        yield from by_bucket(keys)
+    for spilled in spill(read_checked(file), number, staging):
+        if isinstance(spilled, Skipped):
+            yield TaggedOutput("skipped", spilled)
+        else:
+            yield TaggedOutput("ids", pack_ids(pa.table({"doc_id": [k.doc_id for k in spilled]})))
+            yield from pack_keys(spilled)
 
 
 def _pick(bucket: tuple[int, tuple[Iterable[bytes], Iterable[bytes]]]) -> Iterator[Any]:
+    """Gives each chunk its winners, and each data file the rows that those will replace."""
     _, (new, old) = bucket
-    keys = unpack(new)
-    winners = last_of_each(keys, _PRECEDENCE)
-    for chunk, own in split_by(winners, winners["chunk"].to_numpy()):
-        yield chunk, own["position"].to_pylist()
+    positions, chunks = defaultdict(list), {}
+    counts: Counter[tuple[str, ...]] = Counter()
+    for winner, losers in find_winners(unpack_keys(new)):
+        positions[winner.chunk].append(winner.position)
+        chunks[winner.doc_id] = winner.chunk
+        counts[_fate(winner.deletion)] += sum(not loser.deletion for loser in losers)
+    yield from positions.items()
+    yield TaggedOutput("counts", counts)
     if stored := list(old):
-        chunks = winners.select(["doc_id", "chunk"])
-        last = last_of_each(unpack(stored), ["commit"]).join(chunks, "doc_id", use_threads=False)
+        last = last_of_each(unpack(stored), ["commit"])
+        last = last.append_column("chunk", [[chunks[each] for each in last["doc_id"].to_pylist()]])
         for file, own in split_by(last, last["file"].to_numpy()):
             yield TaggedOutput("known", (file, pack(own.select(["row", "chunk"]))))
-    deletes = {key["doc_id"]: key["deletion"] for key in winners.to_pylist()}
-    # Every record counts as lost here, and then the winners are taken off again.
-    counts = Counter(
-        _fate(deletes[key["doc_id"]]) for key in keys.to_pylist() if not key["deletion"]
-    )
-    counts[_fate(False)] -= sum(not deleted for deleted in deletes.values())
-    yield TaggedOutput("counts", counts)
 
 
 def _fate(deleted: bool) -> tuple[str]:
@@ -140,18 +121,18 @@ def _fetch(
 
 def _compare(
     grouped: tuple[str, tuple[Iterable[list[int]], Iterable[bytes]]],
-    store: Store,
+    staging: Store,
     step: int,
     first_step: int,
 ) -> Iterator[Any]:
     name, (winners, packed) = grouped
-    chunk = pickle.loads(gzip.decompress(store.read(name)))
+    chunk = load_chunk(staging, name)
     last_rows = {row["doc_id"]: row for each in packed for row in unpack([each]).to_pylist()}
     counts: Counter[tuple[str, ...]] = Counter()
     for position in sorted(position for positions in winners for position in positions):
         record = chunk[position]
         last = last_rows.get(record.doc_id)
-        # A row from before `first_step` is last year's, and was never in this state's counts.
+        # A new baseline's counts start from nothing, so last year's rows aren't subtracted.
         if last and not last["deleted"] and last["commit"] >= first_step:
             counts.subtract(count_row(last))
             counts[_fate(isinstance(record, Deletion))] += 1

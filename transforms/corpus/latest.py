@@ -1,6 +1,5 @@
 """Finds each id's last row in the table, from one scan of its ids and commit numbers."""
 
-import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -10,9 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ontobeam.transforms.corpus.files import pack, scan_keys, unpack
+from ontobeam.transforms.storage.chunks import bucket_of
 from ontobeam.transforms.storage.store import Store
-
-_BUCKETS = 64
 
 
 class ScanKeys(beam.PTransform):
@@ -56,7 +54,7 @@ def pack_ids(keys: pa.Table) -> bytes:
 
 
 def by_bucket(keys: pa.Table) -> Iterator[tuple[int, bytes]]:
-    buckets = [zlib.crc32(doc_id.encode()) % _BUCKETS for doc_id in keys["doc_id"].to_pylist()]
+    buckets = [bucket_of(doc_id) for doc_id in keys["doc_id"].to_pylist()]
     for bucket, own in split_by(keys, np.array(buckets)):
         yield bucket, pack(own)
 

@@ -47,9 +47,7 @@ _NO_DOCUMENTS = (
 
 class Inputs(NamedTuple):
     files: list[str]  # Absolute paths and URLs.
-    ignored: list[
-        str
-    ]  # What a folder or glob had besides. A hidden folder or a corpus is one entry.
+    ignored: list[str]  # A folder's other files. A hidden folder or a corpus is one entry.
 
 
 def find_inputs(
@@ -237,10 +235,8 @@ def _is_earlier_result(file: PurePath, place: _Place) -> bool:
         return False
     if not (place.exists(result / MANIFEST) and place.exists(result / "mentions")):
         return False
-    named = (result == place.base and not place.is_output) or "documents" in place.pattern.parts[
-        -2:
-    ]
-    return table != "documents" or not named
+    named = result == place.base and not place.is_output
+    return table != "documents" or not (named or "documents" in place.pattern.parts[-2:])
 
 
 def _may_hold_documents(file: str, settings: ReadSettings) -> bool:

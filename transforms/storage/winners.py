@@ -25,12 +25,18 @@ class Loss(NamedTuple):
     kind: Literal["superseded", "deleted", "conflict"]
 
 
-def find_losses(keys: Iterable[RecordKey]) -> Iterator[Loss]:
+def find_winners(keys: Iterable[RecordKey]) -> Iterator[tuple[RecordKey, list[RecordKey]]]:
+    """Each id's winner, which may be a deletion, and its other records."""
     by_id = defaultdict(list)
     for key in keys:
         by_id[key.doc_id].append(key)
     for records in by_id.values():
         *losers, winner = sorted(records)
+        yield winner, losers
+
+
+def find_losses(keys: Iterable[RecordKey]) -> Iterator[Loss]:
+    for winner, losers in find_winners(keys):
         for loser in losers:
             if loser.deletion:
                 continue
