@@ -17,6 +17,7 @@ from ontobeam.pipeline.commands import COMMANDS
 from ontobeam.pipeline.commands.parsing import Parser, parse_command
 from ontobeam.pipeline.errors import USER_ERRORS
 from ontobeam.pipeline.interrupts import deadline, interruptible
+from ontobeam.pipeline.terminal import printable
 from ontobeam.transforms.errors import OutputError
 
 _INTERRUPTED = 130
@@ -85,13 +86,13 @@ def _run(args: argparse.Namespace) -> None:
 
 
 def _fail(message: str) -> int:
-    print(f"ontobeam: error: {message}", file=sys.stderr)
+    print(f"ontobeam: error: {printable(message)}", file=sys.stderr)
     return 1
 
 
 class _StandardError(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        print(self.format(record), file=sys.stderr)
+        print(printable(self.format(record)), file=sys.stderr)
 
 
 def _log_progress() -> None:

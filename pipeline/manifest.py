@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from dataclasses import asdict
 from importlib.metadata import version
 from typing import Any
 
@@ -36,6 +37,8 @@ def describe_run(plan: Plan, inputs: Inputs, runner: str) -> dict[str, Any]:
             "calibrated": profile.calibration is not None,
         },
         "vocabularies": {kind: _vocabulary(index) for kind, index in plan.indexes.items()},
+        # All of them, for now: the commit takes out those that applied to a mention.
+        "unmatched_overrides": [asdict(rule) for rule in options.overrides],
     }
 
 
@@ -43,12 +46,12 @@ def _overrides(options: Options) -> dict[str, Any] | None:
     """The hash is of the rules, so that saving the file in another form changes nothing."""
     if options.overrides_file is None:
         return None
-    rules = [
-        {key: value for key, value in vars(rule).items() if key != "place"}
-        for rule in options.overrides
-    ]
+    rules, others = (
+        [{key: value for key, value in asdict(rule).items() if key != "place"} for rule in own]
+        for own in (options.overrides, options.other_overrides)
+    )
     sha256 = hashlib.sha256(json.dumps(rules).encode()).hexdigest()
-    return {"file": options.overrides_file, "sha256": sha256, "rules": rules}
+    return {"file": options.overrides_file, "sha256": sha256, "rules": rules, "other_rules": others}
 
 
 def _model(checkpoint: Checkpoint) -> dict[str, Any]:

@@ -20,6 +20,7 @@ from ontobeam.transforms.documents import Deletion, Document, Record, Skipped
 from ontobeam.transforms.formats import read_records
 from ontobeam.transforms.formats.pubmed import read_pubmed
 from ontobeam.transforms.formats.settings import ReadSettings
+from ontobeam.transforms.formats.titles import ids_apart
 from ontobeam.transforms.storage.chunks import load_chunk, pack_keys, spill, unpack_keys
 from ontobeam.transforms.storage.store import Store
 from ontobeam.transforms.storage.winners import find_losses
@@ -50,11 +51,11 @@ class ReadDocuments(beam.PTransform):
             parsed["keys"]
             | "ById" >> beam.GroupByKey()
             | "PickWinners"
-            >> beam.FlatMap(_pick, self._files).with_outputs("skipped", "counts", main="losers")
+            >> beam.FlatMap(_pick, self._files).with_outputs("skipped", "counts", main="changes")
         )
         documents = (
-            (parsed.chunks, picked.losers)
-            | "ChunksAndLosers" >> beam.Flatten()
+            (parsed.chunks, picked.changes)
+            | "ChunksAndChanges" >> beam.Flatten()
             | "ByChunk" >> beam.GroupByKey()
             | "Load" >> beam.FlatMap(_load, self._scratch)
         )
@@ -97,29 +98,37 @@ def _parse(numbered: tuple[int, str, str], scratch: Store, settings: ReadSetting
         if isinstance(spilled, Skipped):
             yield TaggedOutput("skipped", spilled)
         else:
-            yield spilled[0].chunk, []
+            yield spilled[0].chunk, {}
             yield from (TaggedOutput("keys", bucket) for bucket in pack_keys(spilled))
 
 
 def _pick(bucket: tuple[int, Iterable[bytes]], files: Sequence[str]) -> Iterator[Any]:
-    _, packed = bucket
-    losers = defaultdict(list)
-    counts: Counter[tuple[str, ...]] = Counter()
-    for loser, winner, kind in find_losses(unpack_keys(packed)):
-        losers[loser.chunk].append(loser.position)
+    """Tells each chunk which of its records get a new id, or None if they have lost."""
+    keys = unpack_keys(bucket[1])
+    new_ids = ids_apart(keys)
+    changes: dict[str, dict[int, str | None]] = defaultdict(dict)
+    for key, new_id in new_ids.items():
+        changes[key.chunk][key.position] = new_id
+    counts = Counter({("records_kept_apart",): len(set(new_ids.values()))})
+    renamed = (key._replace(doc_id=new_ids[key]) if key in new_ids else key for key in keys)
+    for loser, winner, kind in find_losses(renamed):
+        changes[loser.chunk][loser.position] = None
         if kind == "conflict":
             other = f"{files[winner.file]}, {winner.place}"
             reason = f"the id {loser.doc_id} comes again with other content, in {other}"
             yield TaggedOutput("skipped", Skipped(files[loser.file], loser.place, reason))
         else:
             counts[(f"{kind}_records",)] += 1
-    yield from losers.items()
-    yield TaggedOutput("counts", counts)
+    yield from changes.items()
+    yield TaggedOutput("counts", +counts)
 
 
-def _load(grouped: tuple[str, Iterable[list[int]]], scratch: Store) -> Iterator[Document]:
-    path, losers = grouped
-    lost = {position for positions in losers for position in positions}
-    for position, record in load_chunk(scratch, path).items():
-        if isinstance(record, Document) and position not in lost:
-            yield record
+def _load(grouped: tuple[str, Iterable[dict]], scratch: Store) -> Iterator[Document]:
+    name, changes = grouped
+    ids = {position: new_id for each in changes for position, new_id in each.items()}
+    for position, record in load_chunk(scratch, name).items():
+        if (
+            isinstance(record, Document)
+            and (doc_id := ids.get(position, record.doc_id)) is not None
+        ):
+            yield record if doc_id == record.doc_id else replace(record, doc_id=doc_id)

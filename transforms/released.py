@@ -40,6 +40,7 @@ MOVED = {
     "transforms.evidence": "transforms.linking.evidence",
     "transforms.fetching": "transforms.pubmed.searches",
     "transforms.formats.reading": "transforms.formats.records",
+    "transforms.formats.settings": "transforms.formats.registry",
     "transforms.fragments": "transforms.text.fragments",
     "transforms.handler": "transforms.running",
     "transforms.indexed": "transforms.running",

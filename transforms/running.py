@@ -1,10 +1,12 @@
 """How a stage is batched, loaded and run, in one process or on a worker."""
 
 import gc
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import cache
+from contextlib import contextmanager
+from functools import cache, partial
 from typing import Any
 
 import apache_beam as beam
@@ -57,6 +59,37 @@ def collect_garbage_seldom() -> None:
         gc.set_threshold(_NEW_OBJECTS, *older)
 
 
+_kept: dict[Any, tuple[Any, Stage]] | None = None  # By class: the stage, and what it was made from.
+_keeping = threading.Lock()
+
+
+@contextmanager
+def keeping_stages() -> Iterator[None]:
+    """Meanwhile a graph in this process reuses the last graph's stages, if their settings agree.
+
+    This is for a refresh, which runs a graph for each commit, and whose files never change.
+    """
+    global _kept
+    before, _kept = _kept, {}
+    try:
+        yield
+    finally:
+        _kept = before
+
+
+def _acquire(shared: Shared, load: Callable[..., Stage], *arguments: Any) -> Stage:
+    if (kept := _kept) is None or not isinstance(load, partial):
+        return shared.acquire(lambda: load(*arguments))
+    settings = (load.args, load.keywords, arguments)
+    with _keeping:
+        if load.func in kept and kept[load.func][0] != settings:
+            del kept[load.func]
+            gc.collect()  # A stage's caches refer back to it, so only this frees its memory.
+        if load.func not in kept:
+            kept[load.func] = settings, load(*arguments)
+        return kept[load.func][1]
+
+
 class _AheadFn(beam.DoFn):
     """RunInference can't do this: it has no way to hand over results at the end of a bundle."""
 
@@ -68,7 +101,7 @@ class _AheadFn(beam.DoFn):
     def setup(self) -> None:
         collect_garbage_seldom()
         self._threads = ThreadPoolExecutor(max(self._batches, 1))
-        self._stage = self._shared.acquire(self._load)
+        self._stage = _acquire(self._shared, self._load)
 
     def start_bundle(self) -> None:
         self._running: deque[tuple[Future[list[Document]], WindowedValue]] = deque()
@@ -126,7 +159,7 @@ class _StageFn(beam.DoFn):
     ) -> list[Document]:
         if self._stage is None:  # Side inputs aren't there yet in setup().
             collect_garbage_seldom()
-            self._stage = self._shared.acquire(lambda: self._load(indexes))
+            self._stage = _acquire(self._shared, self._load, dict(indexes))
         return self._stage(documents)
 
 

@@ -19,7 +19,7 @@ from ontobeam.ontology.lexicon import Lexicon
 from ontobeam.transforms.documents import Document, Skipped, document_row, mention_rows
 from ontobeam.transforms.errors import InputError
 from ontobeam.transforms.storage.artifacts import lexicons_of
-from ontobeam.transforms.storage.counts import AddCounts, count_document, nest_counts
+from ontobeam.transforms.storage.counts import AddCounts, count_document, count_error, nest_counts
 from ontobeam.transforms.storage.output import Output, Shard
 from ontobeam.transforms.storage.store import ParquetStream
 from ontobeam.transforms.storage.tables import SCHEMAS, linked_row
@@ -67,7 +67,7 @@ class WriteRun(beam.PTransform):
         counts = (
             parts["counts"],
             documents | beam.Map(count_document, settings["types"], settings["given_spans"]),
-            skipped | "CountErrors" >> beam.Map(lambda _: Counter({("errors",): 1})),
+            skipped | "CountErrors" >> beam.Map(count_error),
             concepts | "CountConcepts" >> beam.Map(lambda _: Counter({("concepts",): 1})),
         ) | "Counts" >> beam.Flatten()
         commonest = concepts | "Commonest" >> beam.combiners.Top.Of(
@@ -140,7 +140,7 @@ def _links(document: Document) -> Iterable[tuple[tuple[str, str], Counter]]:
     genes: dict[tuple[str, str], Counter] = defaultdict(Counter)
     for m in document.mentions:
         if m.concept_id is not None:
-            genes[m.entity_type, m.concept_id][getattr(m, "gene_id", None)] += 1
+            genes[m.entity_type, m.concept_id][m.gene_id] += 1
     return genes.items()
 
 
@@ -192,6 +192,11 @@ def _commit(
     results = {
         "finished": datetime.now(UTC).isoformat(timespec="seconds"),
         "counts": nest_counts(counts, description["settings"]["types"]),
+        "unmatched_overrides": [
+            rule
+            for rule in description.get("unmatched_overrides", ())
+            if not counts["rules", rule["place"]]
+        ],
         "commonest_concepts": [
             {key: row[key] for key in ("concept_id", "name", "entity_type", "mentions")}
             for row in commonest

@@ -27,7 +27,7 @@ def superseded_rows(snapshot: Snapshot) -> int:
 
 
 def due_for_compaction(snapshot: Snapshot, asked: bool) -> list[DataFile]:
-    """Rewriting everything waits for a fixed share of waste, so its cost per row is constant."""
+    """All is rewritten only once a quarter is superseded, which keeps the cost per row constant."""
     superseded = superseded_rows(snapshot)
     wasteful = superseded > max(_SMALL_ROWS, _SUPERSEDED_SHARE * snapshot.manifest["ids"])
     if wasteful or (asked and superseded):

@@ -35,14 +35,18 @@ def run_job(job: Job, device: str, options: PipelineOptions, wait: bool) -> None
 
 
 def _clear_up(launch: Launch, options: PipelineOptions) -> None:
-    """If another refresh won, this raises that as the cause: it deletes a loser's files."""
+    """Deletes a failed launch's files.
+
+    If another refresh committed first, that is raised as the real cause: its commit will have
+    deleted files that this launch was using.
+    """
     snapshot = load_snapshot(launch.store)
     try:
         committed = has_committed(launch, snapshot)
     except OutputError:
         discard(launch.store, launch.run_id)
         raise
-    # With workers of its own a commit may still be on its way. The next one deletes what is left.
+    # Workers outside this thread may yet commit, so their files are left to the next commit.
     in_process = options.view_as(DirectOptions).direct_running_mode == "in_memory"
     if is_local(options) and in_process and not committed:
         discard(launch.store, launch.run_id)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from importlib.metadata import version
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import Any
 
 from ontobeam.pipeline.corpus import searching, settings, states
@@ -36,25 +36,32 @@ class Refresh:
         self.launches: list[Launch] = []
 
     def run(self) -> None:
-        for job in self._jobs():
-            from ontobeam.pipeline.corpus.launching import run_job
+        jobs = self._jobs()
+        if not (first := next(jobs, None)):
+            return
+        # These import Beam, which a refresh with nothing to do shouldn't wait for.
+        from ontobeam.pipeline.corpus.launching import run_job
+        from ontobeam.transforms.running import keeping_stages
 
-            _log.info("%s", job.title)
-            run_job(job, self._request.device, self._beam, self._request.wait)
-            self.launches.append(job.launch)
-            self.snapshot = load_snapshot(self._store)
-            if not self._request.wait and job.launch.kind != "settings":
-                return
+        with keeping_stages():
+            for job in chain([first], jobs):
+                _log.info("%s", job.title)
+                run_job(job, self._request.device, self._beam, self._request.wait)
+                self.launches.append(job.launch)
+                self.snapshot = load_snapshot(self._store)
+                if not self._request.wait and job.launch.kind != "settings":
+                    return
 
     def _jobs(self) -> Iterator[Job]:
-        """Each is worked out from the snapshot that the one before it left."""
+        """A generator, since each job depends on the snapshot that the one before it committed."""
         request = self._request
         source, query = what_to_follow(request, self._state if self.snapshot else None)
         taken = self._state["sequence"] if self.snapshot else None
         new = new_files(list_source(source), taken, source) if source else []
         if self.snapshot:
             yield from self._new_settings()
-            if not request.wait:  # Or a daily launch would always be spent on the day's file.
+            # --no-wait runs one job. If new files came first, compaction would never get its turn.
+            if not request.wait:
                 yield from self._compaction()
         if query:
             yield from self._search(query)
@@ -97,7 +104,7 @@ class Refresh:
             return new_setup(self._store, request.flags, *rest)
         if request.again == "rebuild":
             return new_setup(self._store, self._state["setup"]["flags"] | request.flags, *rest)
-        # Without --relink, flags that were given again must not bring in a newer release.
+        # A repeated --vocab fetches the vocabulary's newer release only with --relink.
         given = request.flags if request.again else {}
         return relinked_setup(self._store, self._state, given, *rest)
 
@@ -198,6 +205,9 @@ class Refresh:
     ) -> Launch:
         from ontobeam.pipeline.runners.launch import runner_name
 
+        release = version("ontobeam")
+        if kind in ("refresh", "relink", "rebuild"):
+            state = state | {"releases": list(dict.fromkeys([*state["releases"], release]))}
         return Launch(
             self._store,
             kind,
@@ -207,7 +217,7 @@ class Refresh:
             publish=publish,
             replaces=tuple(replaces),
             description={
-                "ontobeam_version": version("ontobeam"),
+                "ontobeam_version": release,
                 "runner": runner_name(self._beam),
             },
             keep_days=self._request.keep_days,
@@ -216,7 +226,8 @@ class Refresh:
     @property
     def _state(self) -> State:
         assert self.snapshot
-        return self.snapshot.manifest["draft"] or states.published(self.snapshot.manifest)
+        published, draft = states.published(self.snapshot.manifest), self.snapshot.manifest["draft"]
+        return {"releases": published["releases"]} | draft if draft else published
 
     @property
     def _draft(self) -> str | None:

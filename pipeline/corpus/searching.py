@@ -37,7 +37,7 @@ def find_differences(
 ) -> Differences:
     day = datetime.now(UTC).date().isoformat()
     found = search_pmids(client, query)
-    if not found:  # For a saved search, that is likelier a fault at NCBI than the end of it all.
+    if not found:  # For a saved search, this is likelier a fault at NCBI than no papers at all.
         raise InputError(f"PubMed finds nothing for --query {query!r}")
     if saved is None:
         return Differences(found, [], [], day)
@@ -50,7 +50,7 @@ def find_differences(
 
 
 class Staged(NamedTuple):
-    files: list[SourceFile]  # None at all if the corpus has every record just as it came.
+    files: list[SourceFile]  # Empty if no fetched record differs from the corpus's.
     missing: list[str]
 
 

@@ -66,7 +66,7 @@ def _is_named(source: str) -> bool:
 
 
 def identity(name: str, value: Any) -> Any:
-    """What makes a flag's value the same: a file's content, and a catalog name or URL itself.
+    """What is compared of a flag's value: a file's content, or a catalog name or URL as spelled.
 
     So a file may move, and a package may be upgraded, without touching the corpus.
     """
@@ -159,7 +159,8 @@ def _is_part(part: Any, whole: Any) -> bool:
 
 def stored_overrides(state: State) -> Overrides:
     stored = state["settings"].get("overrides") or {"file": None, "rules": []}
-    return Overrides(stored["file"], tuple(Override(**rule) for rule in stored["rules"]))
+    rules = [*stored["rules"], *stored.get("other_rules", ())]
+    return Overrides(stored["file"], tuple(Override(**rule) for rule in rules))
 
 
 def wanted_overrides(file: str | None, state: State | None) -> Overrides:
@@ -175,5 +176,8 @@ def wanted_overrides(file: str | None, state: State | None) -> Overrides:
 
 
 def rules_differ(overrides: Overrides, state: State) -> bool:
-    rules = [rule for rule in overrides.rules if rule.entity_type in state["settings"]["types"]]
-    return rules != list(stored_overrides(state).rules)
+    new, old = (
+        [rule for rule in each.rules if rule.entity_type in state["settings"]["types"]]
+        for each in (overrides, stored_overrides(state))
+    )
+    return new != old

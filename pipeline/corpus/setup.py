@@ -47,7 +47,7 @@ def relinked_setup(
     device: str,
     beam: PipelineOptions,
 ) -> State:
-    """With the corpus's own models; and its own indexes, unless a flag names what goes in them."""
+    """Keeps the corpus's models, and its indexes unless --vocab or --known-mentions is given."""
     plan, before = stored_plan(store, state, device), state["setup"]
     flags = before["flags"] | dict(given)
     options = replace(
@@ -98,10 +98,9 @@ def stored_plan(store: Store, state: State, device: str) -> Plan:
 
 
 def _with_overrides(options: Options, overrides: Overrides) -> Options:
-    for kind in {rule.entity_type for rule in overrides.rules}.difference(options.types):
-        _log.warning("Leaving out the overrides for %s: the corpus has no such type", kind)
     rules = tuple(rule for rule in overrides.rules if rule.entity_type in options.types)
-    return replace(options, overrides=rules, overrides_file=overrides.file)
+    others = tuple(rule for rule in overrides.rules if rule.entity_type not in options.types)
+    return replace(options, overrides=rules, other_overrides=others, overrides_file=overrides.file)
 
 
 def _describe(
@@ -111,8 +110,13 @@ def _describe(
     read: Mapping[str, Any],
     identities: Mapping[str, Any],
 ) -> State:
-    """`read` has the flags whose files went into this plan; `identities` are the others'."""
-    plan.corrections()  # A rule that names no concept of the vocabulary must not be stored.
+    """Copies the plan's models and indexes into the corpus, and describes them for its manifest.
+
+    `read` has the flags whose files were read for this plan. The others keep their `identities`.
+    """
+    for kind in {rule.entity_type for rule in plan.options.other_overrides}:
+        _log.warning("Leaving out the overrides for %s: the corpus has no such type", kind)
+    plan.corrections()  # Raises for a rule with an unknown concept, before that is stored.
     description = describe_run(plan, Inputs([], []), "")
     in_effect = {"types": list(plan.options.types), "min_score": plan.options.min_score}
     own = publish_plan(plan, store.url(ARTIFACTS))
@@ -132,7 +136,7 @@ def _describe(
 
 
 def _respelled(value: Any, old: str, new: str, names: set[str] | None = None) -> Any:
-    """With another beginning for each artifact's path. `names` collects them."""
+    """Replaces `old` with `new` at the start of each artifact's path. `names` collects the rest."""
     if isinstance(value, dict):
         return {key: _respelled(each, old, new, names) for key, each in value.items()}
     if isinstance(value, list | tuple):

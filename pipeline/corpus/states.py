@@ -7,7 +7,7 @@ from ontobeam.transforms.corpus.files import DataFile
 
 State = dict[str, Any]
 
-# What `setup.describe` gives.
+# The keys that `setup.new_setup` fills.
 _SETUP = ("settings", "models", "vocabularies", "setup")
 _TOTALS = ("documents", "superseded_records", "deleted_records", "errors", "concepts")
 
@@ -22,19 +22,22 @@ def empty_state(step: int) -> State:
         "counts": dict.fromkeys(_TOTALS, 0) | {"mentions": {}, "skipped_labels": {}},
         "commonest_concepts": [],
         "files": {"concepts": [], "errors": []},
-        "ids": 0,  # In the table, deleted ones too. Its other rows are superseded.
-        "first_step": step,  # Earlier rows are not in `counts`.
+        "ids": 0,  # The distinct ids in the table, deleted ones included.
+        "first_step": step,  # This year's first commit. Earlier rows are not in `counts`.
         "pending": [],  # A draft's data files.
         "todo": [],  # The data files that a draft has yet to annotate again.
+        "releases": [],  # Those of ontobeam whose rules made its rows.
     }
 
 
 def published(manifest: dict[str, Any]) -> State:
+    manifest = {"releases": [manifest["ontobeam_version"]]} | manifest  # 0.2.0 kept no list.
     return {name: manifest[name] for name in (*empty_state(0), *_SETUP)}
 
 
 def new_year(state: State, step: int) -> State:
-    return state | empty_state(step) | {"ids": state["ids"], "kind": "baseline"}
+    kept = {name: state[name] for name in ("ids", "releases")}  # Unchanged texts keep their rows.
+    return state | empty_state(step) | kept | {"kind": "baseline"}
 
 
 def annotated_again(state: State, files: Sequence[DataFile], kind: str) -> State:
@@ -44,4 +47,5 @@ def annotated_again(state: State, files: Sequence[DataFile], kind: str) -> State
         "commonest_concepts": [],
         "files": state["files"] | {"concepts": []},
         "todo": list(files),
+        "releases": [] if kind == "rebuild" else state["releases"],
     }

@@ -3,9 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
+from importlib.metadata import version
 from typing import Any
 
 from ontobeam.pipeline.corpus.jobs import superseded_rows
+from ontobeam.pipeline.corpus.states import published
+from ontobeam.pipeline.terminal import one_line
 from ontobeam.transforms.corpus.snapshot import Snapshot
 from ontobeam.transforms.pubmed.sequence import name_of
 
@@ -28,6 +31,7 @@ def describe_corpus(snapshot: Snapshot) -> str:
         *_followed(manifest),
         *_unfinished(manifest["draft"]),
         *_contents(manifest),
+        ("Release", _releases(manifest)),
         ("Storage", f"{storage}; superseded rows: {superseded:,}"),
     ]
     return _table(rows)
@@ -47,7 +51,7 @@ def describe_work(history: Sequence[dict[str, Any]]) -> str:
 
 
 def _table(rows: Sequence[tuple[str, str]]) -> str:
-    return "\n".join(f"{name:<12}{text}" for name, text in rows)
+    return "\n".join(one_line(f"{name:<11} {text}") for name, text in rows)
 
 
 def _when(manifest: dict[str, Any]) -> str:
@@ -55,6 +59,14 @@ def _when(manifest: dict[str, Any]) -> str:
     hours = (datetime.now(UTC) - finished).total_seconds() / 3600
     age = f"{hours / 24:.0f} days" if hours >= 48 else f"{max(hours, 0):.1f} hours"
     return f"{finished:%Y-%m-%d %H:%M} UTC ({age} ago)"
+
+
+def _releases(manifest: dict[str, Any]) -> str:
+    releases, this = published(manifest)["releases"], version("ontobeam")
+    made = f"rows made by ontobeam {' and '.join(releases)}"
+    if releases == [this]:
+        return made
+    return f"{made}; `refresh --rebuild` makes them all again with {this} and its models"
 
 
 def _followed(state: dict[str, Any]) -> Iterator[tuple[str, str]]:
@@ -90,6 +102,8 @@ def _contents(manifest: dict[str, Any]) -> Iterator[tuple[str, str]]:
         sources = manifest["vocabularies"].get(kind, {}).get("sources", ())
         names = ", ".join(" ".join(filter(None, (s["name"], s["release"]))) for s in sources)
         linked = f"{by_status['linked']:,} linked to {names}" if names else "no vocabulary"
+        if not names and by_status["linked"]:  # Variants are parsed.
+            linked = f"{by_status['linked']:,} linked"
         yield f"  {kind}", f"{total:,} mention{'' if total == 1 else 's'}, {linked}"
     yield "Concepts", f"{counts['concepts']:,}"
     yield "Errors", f"{counts['errors']:,}"

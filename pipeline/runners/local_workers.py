@@ -1,4 +1,8 @@
-"""Mends what Beam's own servers and worker processes do on one machine."""
+"""Every patch of Beam's and gRPC's private parts, each with its reason.
+
+They are why both versions are pinned. tests/pipeline/runners/test_local_workers.py fails when a
+release changes what one of them relies on.
+"""
 
 import contextlib
 import logging
@@ -9,7 +13,6 @@ import threading
 from collections.abc import Iterator
 from types import SimpleNamespace
 from typing import Any
-from unittest import mock
 
 import grpc._server
 import joblib
@@ -22,8 +25,18 @@ from apache_beam.runners.portability.fn_api_runner.worker_handlers import (
 from ontobeam.pipeline.errors import RunError
 
 _POLL_SECONDS = 0.2
-# Each prints a traceback when its worker is gone.
+# Beam's threads that talk to a worker, and print a traceback when it is gone.
 _THREADS_OF_A_WORKER = ("run_worker", "beam_control_read", "read_grpc_client_inputs")
+
+
+@contextlib.contextmanager
+def _patched(owner: Any, name: str, value: Any) -> Iterator[None]:
+    original = getattr(owner, name)
+    setattr(owner, name, value)
+    try:
+        yield
+    finally:
+        setattr(owner, name, original)
 
 
 @contextlib.contextmanager
@@ -34,7 +47,7 @@ def loopback_only() -> Iterator[None]:
     def add_local_port(server: Any, address: str) -> int:
         return add_port(server, address.replace("[::]", "localhost"))
 
-    with mock.patch.object(grpc._server._Server, "add_insecure_port", add_local_port):
+    with _patched(grpc._server._Server, "add_insecure_port", add_local_port):
         yield
 
 
@@ -61,10 +74,14 @@ def supervised_workers(count: int = 1) -> Iterator[None]:
             report(failure)
 
     with (
-        mock.patch.object(local_job_service, "subprocess", SimpleNamespace(Popen=workers.start)),
-        mock.patch.object(SubprocessSdkWorkerHandler, "start_worker", start_worker),
-        mock.patch.object(SubprocessSdkWorkerHandler, "close", close_worker),
-        mock.patch.object(threading, "excepthook", report_unless_lost),
+        # Beam keeps no handle on the processes that it starts.
+        _patched(local_job_service, "subprocess", SimpleNamespace(Popen=workers.start)),
+        # The requests that wait on a dead worker are reached through its connection.
+        _patched(SubprocessSdkWorkerHandler, "start_worker", start_worker),
+        # A worker that exits with 0 after this has not died.
+        _patched(SubprocessSdkWorkerHandler, "close", close_worker),
+        # One message is enough, without a traceback from each thread.
+        _patched(threading, "excepthook", report_unless_lost),
     ):
         threading.Thread(target=workers.watch, daemon=True).start()
         try:

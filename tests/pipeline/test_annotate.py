@@ -132,6 +132,15 @@ def test_ctrl_c_during_a_commit(
     assert not list(out.glob(".*"))
 
 
+def test_the_overrides_that_matched_nothing_are_listed(ontobeam, vocab_flags, write_corpus, out):
+    rules = out.with_name("rules.csv")
+    rules.write_text("type,text,action,concept_id\ndisease,gout,forbid,\ndisease,gaut,link,T:D21\n")
+    corpus = write_corpus("Patients had gout.")
+    ontobeam("annotate", corpus, "--output", out, "--overrides", rules, *vocab_flags)
+    unmatched = json.loads((out / "manifest.json").read_text())["unmatched_overrides"]
+    assert [(rule["text"], rule["place"]) for rule in unmatched] == [("gaut", f"{rules}, line 3")]
+
+
 def test_types_and_min_score(ontobeam, vocab_flags, write_corpus, out):
     corpus = write_corpus("Rats with osteoporosis were given aspirin.")
     ontobeam("annotate", corpus, "--output", out, "--types=Disease", "--min-score=0", *vocab_flags)

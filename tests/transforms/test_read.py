@@ -8,8 +8,11 @@ from apache_beam.testing.util import assert_that, equal_to
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ontobeam.transforms.documents import Document
+from ontobeam.transforms.formats.titles import title_key
 from ontobeam.transforms.read import ReadDocuments
 from ontobeam.transforms.storage.counts import AddCounts
+from ontobeam.transforms.storage.winners import RecordKey, find_winners
 
 
 def pubmed_file(path, citations, deleted=()):
@@ -53,6 +56,29 @@ def test_one_id_with_two_texts_is_reported_across_chunks(tmp_path):
     (tmp_path / "a.jsonl").write_text("\n".join(map(json.dumps, rows)))
     texts = {row["id"]: row["text"] for row in rows}
     check([str(tmp_path / "a.jsonl")], tmp_path / "scratch", texts, skipped=["line 1"])
+
+
+def test_records_that_share_an_inferred_id_but_not_their_title_are_kept_apart(tmp_path):
+    files = []
+    for number, title in enumerate(("Gout", "Asthma", "Gout")):
+        files.append(str(path := tmp_path / f"{number}.ris"))
+        path.write_text(f"TY  - JOUR\nTI  - {title}\nDO  - 10.1000/a\nER  - \n")
+    texts = {f"10.1000/a#{title_key(Document('', x))}": x for x in ("Gout", "Asthma")}
+    counts = {("superseded_records",): 1, ("records_kept_apart",): 2}
+    check(files, tmp_path / "scratch", texts, counts=counts)
+
+
+@given(st.lists(st.tuples(st.integers(0, 2), st.integers(0, 3)), min_size=1), st.randoms())
+def test_a_deletion_drops_only_the_records_before_it(records, random):
+    """A record is its file and its version, which is 0 for a deletion."""
+    keys = [
+        RecordKey("1", file, not version, version, position, b"", "", "")
+        for position, (file, version) in enumerate(sorted(records, key=lambda each: each[0]))
+    ]
+    last_deletion = max((key.position for key in keys if key.deletion), default=-1)
+    expected = max(keys[last_deletion + 1 :], default=keys[-1])
+    random.shuffle(keys)
+    assert [winner for winner, _ in find_winners(keys)] == [expected]
 
 
 PMIDS = st.integers(1, 5)

@@ -56,14 +56,14 @@ def commit(
         visible = added if launch.publish else []
         append_version(store, base, manifest, visible, removed, launch.kind != "compact")
     except OutputError:
-        if not has_committed(launch, load_snapshot(store)):  # Only the reply may have been lost.
+        if not has_committed(launch, load_snapshot(store)):  # It may have worked nonetheless.
             raise
     vacuum(store, manifest, files, expired)
     return store.location
 
 
 def has_committed(launch: Launch, snapshot: Snapshot | None) -> bool:
-    """Raises if it never can, because the corpus has moved on without it."""
+    """Raises if another refresh has committed instead, since this launch then never can."""
     history = [entry["run_id"] for entry in snapshot.manifest["history"]] if snapshot else []
     if launch.run_id in history:
         return True
@@ -128,7 +128,7 @@ def _next_manifest(
     entry["done"] = {key[1]: count for key, count in sorted(counts.items()) if key[0] == "done"}
     head = {"format": CORPUS_FORMAT, "format_version": CORPUS_FORMAT_VERSION}
     head |= {"run_id": launch.run_id, "step": launch.step, "history": [*before["history"], entry]}
-    # Readers get all of a draft's work with the commit that publishes it.
+    # The commit that publishes a draft reports the work of all the draft's launches.
     done = dict(Counter(state.get("done")) + Counter(entry["done"]))
     if not launch.publish:
         return before | head | {"draft": state | {"pending": added, "done": done}}

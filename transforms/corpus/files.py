@@ -108,7 +108,7 @@ def _opened(store: Store, name: str) -> Iterator[pq.ParquetFile]:
 
 
 def pack(table: pa.Table) -> bytes:
-    """For a shuffle, which the local runner holds in memory."""
+    """Compressed bytes for a shuffle, since the local runner holds a whole shuffle in memory."""
     sink = pa.BufferOutputStream()
     options = pa.ipc.IpcWriteOptions(compression="zstd", use_threads=False)
     with pa.ipc.new_stream(sink, table.schema, options=options) as writer:

@@ -21,11 +21,12 @@ def staging_folder(step: int, run_id: str) -> str:
 
 @dataclass(frozen=True)
 class Launch:
-    """All that the commit needs, so that no launcher has to wait for it.
+    """Everything that the job's commit step needs, so that the launcher may exit before it.
 
-    `state` is the part of the manifest that describes the corpus. This launch's inputs are in it
-    already, and the commit adds its counts. A state that isn't published is kept as the manifest's
-    `draft`, with its data files outside the table, so that readers see none of it.
+    `state` is the part of the manifest that describes the corpus. It already lists this launch's
+    input files, and the commit adds the counts. Work that spans several launches, such as a new
+    baseline, isn't published until the last one: till then its state is kept as the manifest's
+    `draft`, and its data files stay out of the Delta log, so that readers see none of it.
     """
 
     store: Store
@@ -34,7 +35,7 @@ class Launch:
     step: int  # The `commit` of the rows that it writes.
     state: dict[str, Any]
     publish: bool
-    replaces: tuple[DataFile, ...]  # What leaves the table when the state is published.
+    replaces: tuple[DataFile, ...]  # The data files to remove when the state is published.
     description: dict[str, Any]  # For the manifest: the runner, and ontobeam's version.
     keep_days: float
     run_id: str = field(default_factory=new_run_id)

@@ -49,7 +49,7 @@ class Before(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Revision(Document):
-    """The stages copy a document with `replace`, so these fields come through them."""
+    """A document with what its row needs. The stages copy with `replace`, which keeps these."""
 
     spans: tuple[Mention, ...] = ()
     before: Before = Before()  # noqa: RUF009

@@ -1,4 +1,4 @@
-"""Goes through data files to replace them: to compact, to annotate again, or to end a year."""
+"""Rewrites data files: to compact them, to annotate them again, or to end a year's baseline."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -22,7 +22,7 @@ from ontobeam.transforms.corpus.latest import ScanKeys, last_of_each, pack_ids, 
 from ontobeam.transforms.corpus.records import deletion_row, stored_revision
 from ontobeam.transforms.storage.store import Store
 
-_SHARE_ROWS = 2048  # Of a file, for one worker to annotate.
+_SHARE_ROWS = 2048  # A file is handed to workers in shares of this many rows.
 
 
 class LastRows(beam.PTransform):
@@ -157,7 +157,7 @@ def _delete(grouped: tuple[str, Iterable[bytes]], store: Store, step: int) -> It
     name, packed = grouped
     columns = ("doc_id", "commit", "deleted")
     rows = pa.concat_tables(fetch_rows(store, name, _numbers(packed), columns)).to_pylist()
-    for row in rows:  # An earlier deletion keeps its number, for --since.
+    for row in rows:  # An earlier deletion keeps its commit number, or --since would list it again.
         yield deletion_row(row["doc_id"], row["commit"] if row["deleted"] else step)
     yield TaggedOutput(
         "counts", Counter({("done", "deleted"): sum(not r["deleted"] for r in rows)})

@@ -25,7 +25,7 @@ def pending_files(state: dict[str, Any]) -> list[DataFile]:
 def retire(
     base: Snapshot | None, manifest: dict[str, Any], files: Sequence[DataFile], keep_days: float
 ) -> tuple[dict[str, int], set[str]]:
-    """When each file went out of use, for those that readers may still need; and the rest."""
+    """Gives the unused files to keep for readers, with their last use, and the expired."""
     if base is None:
         return {}, set()
     now, used = int(time.time()), _in_use(manifest, files)
@@ -40,7 +40,7 @@ def retire(
 def vacuum(
     store: Store, manifest: dict[str, Any], files: Sequence[DataFile], expired: Collection[str]
 ) -> None:
-    """Once a step is committed, no other launch for that step or an earlier one ever can be."""
+    """Deletes the unused files up to this step. A launch that wrote them can no longer commit."""
     needed = _in_use(manifest, files) | manifest["retired"].keys()
     try:
         for name, step, _ in _labelled(store):
@@ -48,15 +48,15 @@ def vacuum(
                 store.delete(name)
         for name in expired:
             if name.startswith(f"{ARTIFACTS}/"):
-                store.delete(f"{name}/published.json")  # First: it says that the folder is whole.
+                store.delete(f"{name}/published.json")  # First: it marks the folder as whole.
                 store.delete(name)
     except OSError as error:  # The commit stands, and the next one tries again.
         _log.warning("Can't delete old files in %s: %s", store.location, error)
 
 
 def discard(store: Store, run_id: str) -> None:
-    """Deletes what a launch wrote. It must have no commit, and no chance of one."""
-    with contextlib.suppress(OSError):  # What is left goes with the next commit.
+    """Deletes what a launch wrote. Only for one that hasn't committed, and has stopped."""
+    with contextlib.suppress(OSError):  # The next commit deletes whatever is left.
         for name, _, owner in _labelled(store):
             if owner == run_id:
                 store.delete(name)

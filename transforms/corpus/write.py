@@ -20,8 +20,8 @@ from ontobeam.transforms.write import Progress
 class WriteCommit(beam.PTransform):
     """Takes, in a dict, `indexes` and any of `rows`, `written` files, `skipped` and `counts`.
 
-    Only what reaches the last step is committed, and a runner delivers each element once however
-    often it tries a bundle.
+    A retried bundle may leave stray files. They are never committed, because the runner passes on
+    the file names of one attempt only.
     """
 
     def __init__(self, launch: Launch) -> None:

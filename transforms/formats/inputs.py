@@ -40,6 +40,7 @@ _NO_DOCUMENTS = (
     Format.HTML,
     Format.OTHER_XML,
     Format.OTHER_JSON,
+    Format.OTHER_EXPORT,
     Format.PMIDS,
     Format.UNKNOWN,
 )
@@ -75,6 +76,11 @@ def find_inputs(
     for file in sorted(files, key=_order):
         unique.setdefault(file if url_scheme(file) else os.path.realpath(file), file)
     return Inputs(list(unique.values()), sorted(ignored.difference(files)))
+
+
+def is_numbered(file: str) -> bool:
+    """Whether it is named as one of PubMed's baseline or update files."""
+    return bool(_PUBMED_NAME.match(file_name(file).stem))
 
 
 def _order(file: str) -> tuple[bool, int, int, str]:

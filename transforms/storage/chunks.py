@@ -7,8 +7,12 @@ import uuid
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import astuple
 
 from ontobeam.transforms.documents import Deletion, Document, Record, Skipped
+from ontobeam.transforms.errors import InputError
+from ontobeam.transforms.formats.inputs import is_numbered
+from ontobeam.transforms.formats.titles import title_key
 from ontobeam.transforms.storage.store import Store
 from ontobeam.transforms.storage.winners import RecordKey
 
@@ -24,18 +28,23 @@ def spill(
 ) -> Iterator[Skipped | list[RecordKey]]:
     """Writes one file's records to chunks. Gives each chunk's keys, and the skipped records."""
     chunk: Chunk = {}
-    characters = 0
+    characters, readable, first_skipped = 0, False, None
     for position, record in enumerate(records):
         if isinstance(record, Skipped):
+            first_skipped = first_skipped or record
             yield record
             continue
-        chunk[position] = record
+        chunk[position], readable = record, True
         characters += len(record.text) if isinstance(record, Document) else 0
         if len(chunk) == _CHUNK_RECORDS or characters >= _CHUNK_CHARACTERS:
             yield _write(chunk, file, folder)
             chunk, characters = {}, 0
     if chunk:
         yield _write(chunk, file, folder)
+    # Such a file is damaged, and a corpus that took it would never read its number again.
+    if first_skipped and not readable and is_numbered(first_skipped.source):
+        source, place, reason = astuple(first_skipped)
+        raise InputError(f"no record could be read; {source}, {place}: {reason}")
 
 
 def _write(chunk: Chunk, file: int, folder: Store) -> list[RecordKey]:
@@ -49,8 +58,8 @@ def _key(record: Document | Deletion, file: int, position: int, chunk: str) -> R
         return RecordKey(record.doc_id, file, True, 0, position, b"", "", chunk)
     content = repr((record.text, record.annotations)).encode()
     digest = hashlib.blake2b(content, digest_size=8).digest()
-    version = record.version or 0
-    return RecordKey(record.doc_id, file, False, version, position, digest, record.place, chunk)
+    key = (record.doc_id, file, False, record.version or 0, position, digest, record.place, chunk)
+    return RecordKey(*key, title_key(record), record.id_inferred)
 
 
 def load_chunk(folder: Store, name: str) -> Chunk:

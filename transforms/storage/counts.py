@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 import apache_beam as beam
 
-from ontobeam.transforms.documents import Document
+from ontobeam.transforms.documents import Document, Skipped
 from ontobeam.transforms.entity_types import type_of_label
 from ontobeam.transforms.mentions import Status
 
@@ -16,6 +16,7 @@ Counts = Counter[tuple[str, ...]]  # By path in the manifest's `counts`.
 def count_document(document: Document, types: Collection[str], given_spans: bool) -> Counts:
     counts: Counts = Counter({("documents",): 1})
     counts.update(("mentions", m.entity_type, m.status) for m in document.mentions)
+    counts.update(("rules", place) for m in document.mentions for place in m.rules)
     if given_spans:
         labels = (annotation.label for annotation in document.annotations)
         skipped = (label for label in labels if type_of_label(label, types) not in types)
@@ -23,15 +24,21 @@ def count_document(document: Document, types: Collection[str], given_spans: bool
     return counts
 
 
+def count_error(skipped: Skipped) -> Counts:
+    lost = not skipped.reason.endswith("the document is kept")
+    return Counter({("errors",): 1, ("lost_records",): int(lost)})
+
+
 def nest_counts(counts: Counts, types: Iterable[str]) -> dict[str, Any]:
     totals = ("documents", "superseded_records", "deleted_records", "errors", "concepts")
-    return {name: counts[(name,)] for name in totals} | {
+    more = ("lost_records", "records_kept_apart")
+    return {name: counts[(name,)] for name in (*totals, *more)} | {
         "mentions": {
             kind: {status: counts["mentions", kind, status] for status in get_args(Status)}
             for kind in types
         },
         "skipped_labels": {
-            key[1]: counts[key] for key in sorted(counts) if "skipped_labels" in key
+            key[1]: counts[key] for key in sorted(counts) if key[0] == "skipped_labels"
         },
     }
 

@@ -6,16 +6,18 @@ from typing import Literal, NamedTuple
 
 
 class RecordKey(NamedTuple):
-    """A record without its text. Of one id's keys, the greatest wins."""
+    """A record without its text. Of one id's records since its last deletion, the greatest wins."""
 
     doc_id: str
     file: int  # Its file's place among the inputs.
-    deletion: bool  # A file's deletions come after its citations.
+    deletion: bool
     version: int  # 0 for a record that is not PubMed's.
     position: int  # Its place in the file.
     content: bytes  # A hash of its text and spans.
     place: str
     chunk: str  # The scratch file that holds it.
+    title: str = ""  # A hash of it.
+    inferred: bool = False  # Whether the reader chose its id, for want of a stated one.
 
 
 class Loss(NamedTuple):
@@ -31,8 +33,10 @@ def find_winners(keys: Iterable[RecordKey]) -> Iterator[tuple[RecordKey, list[Re
     for key in keys:
         by_id[key.doc_id].append(key)
     for records in by_id.values():
-        *losers, winner = sorted(records)
-        yield winner, losers
+        winner, *later = sorted(records, key=lambda key: (key.file, key.position))
+        for key in later:
+            winner = key if key.deletion or winner.deletion else max(winner, key)
+        yield winner, [key for key in records if key is not winner]
 
 
 def find_losses(keys: Iterable[RecordKey]) -> Iterator[Loss]:

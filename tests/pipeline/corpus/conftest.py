@@ -108,7 +108,7 @@ def contents():
             }
             counts = result.manifest["counts"]
             return {view: _rounded(table.to_pylist()) for view, table in tables.items()} | {
-                "counts": {key: counts[key] for key in counts if not key.endswith("_records")},
+                "counts": {key: counts[key] for key in counts if "records" not in key},
                 "commonest": result.manifest["commonest_concepts"],
             }
 

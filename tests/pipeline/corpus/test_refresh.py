@@ -1,6 +1,8 @@
+import gzip
 import re
 import subprocess
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 import duckdb
@@ -11,6 +13,9 @@ from hypothesis import HealthCheck, Phase, example, given, settings
 from hypothesis import strategies as st
 
 from ontobeam.pipeline.corpus import jobs, refreshing, views
+from ontobeam.transforms.recognize import Recognizer
+from ontobeam.transforms.rerank import Ranker
+from ontobeam.transforms.retrieve import Retriever
 
 PMIDS = st.integers(1, 4)
 RECORDS = st.tuples(
@@ -163,6 +168,43 @@ def test_a_new_baseline_replaces_the_old_at_once(
     assert (ids(since=2), ids(view="deleted", since=2)) == ([2], [4, 5, 7, 9])
     assert 8 in ids(view="deleted", since=1)
     assert "Nothing new" in refresh()
+
+
+def test_a_citation_after_its_deletion_and_a_file_with_no_readable_record(
+    refresh, mirror, corpus, vocab_flags, annotated, contents, ids, ontobeam, tmp_path
+):
+    path = mirror.add(1, (1, "asthma"), (2, "asthma"))
+    deletion = b"</PubmedArticle><DeleteCitation><PMID>1</PMID><PMID>2</PMID></DeleteCitation>"
+    path.write_bytes(
+        gzip.compress(gzip.decompress(path.read_bytes()).replace(b"</PubmedArticle>", deletion, 1))
+    )
+    expected = annotated(mirror)
+    mirror.add(2, ("", "asthma"))
+    message = refresh(*vocab_flags, fails=True).splitlines()[-1]
+    assert (ids(), contents(corpus)) == ([2], expected)
+    assert "no record could be read" in message
+    assert message in ontobeam("annotate", mirror, "--output", tmp_path / "out", *vocab_flags)[2]
+
+
+def test_stages_are_loaded_once_and_the_releases_are_recorded(
+    refresh, mirror, vocab_flags, monkeypatch
+):
+    loaded = []
+    for stage in (Recognizer, Retriever, Ranker):
+
+        def load(self, *args, original=stage.__init__, **kwargs):
+            loaded.append(type(self).__name__)
+            original(self, *args, **kwargs)
+
+        monkeypatch.setattr(stage, "__init__", load)
+    mirror.add(1, (1, "asthma"))
+    mirror.add(2, (1, "kidney"))
+    with monkeypatch.context() as patch:
+        patch.setattr(refreshing, "version", lambda _: "0.0.1")
+        said = refresh(*vocab_flags)
+    assert sorted(loaded) == ["Ranker", "Recognizer", "Retriever"]
+    assert "rows made by ontobeam 0.0.1; `refresh --rebuild`" in said
+    assert f"rows made by ontobeam {version('ontobeam')}\n" in refresh("--rebuild")
 
 
 def test_compaction_comes_by_itself(refresh, mirror, corpus, vocab_flags, manifest, monkeypatch):
