@@ -1,5 +1,7 @@
 """The Beam graph of each kind of launch."""
 
+from typing import Any
+
 import apache_beam as beam
 
 from ontobeam.pipeline.corpus.jobs import Job
@@ -20,7 +22,8 @@ def add_job(pipeline: beam.Pipeline, job: Job, plan: Plan) -> None:
         if launch.kind != "relink":
             documents = add_tagging(documents, plan) | "KeepSpans" >> beam.Map(keep_spans)
         linked = add_linking(documents, indexes, plan)
-        return linked | "Rows" >> beam.Map(annotated_row, launch.step)
+        # The stages are declared for any Document, though each gives back the Revision it got.
+        return linked | "Rows" >> beam.Map(annotated_row, launch.step).with_input_types(Any, int)
 
     if launch.kind == "refresh":
         read = pipeline | "Read" >> ReadChanges(job.new, others, launch)
