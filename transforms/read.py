@@ -11,6 +11,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import apache_beam as beam
@@ -80,6 +81,29 @@ class ReadDocuments(beam.PTransform):
         with Path(file).open("rb") as original:
             self._scratch.copy_in(name, original)
         return name
+
+
+def read_documents(files: Sequence[str]) -> Iterator[Document | Skipped]:
+    """What `ReadDocuments` gives, with no runner: the skipped records, then the rest in order."""
+    with TemporaryDirectory(prefix="ontobeam-") as folder:
+        scratch = Store.at(folder)
+        changes: dict[str, list[dict]] = {}
+        buckets = defaultdict(list)
+        for number, source in enumerate(files):
+            for spilled in spill(read_records(source), number, scratch):
+                if isinstance(spilled, Skipped):
+                    yield spilled
+                    continue
+                changes[spilled[0].chunk] = []
+                for bucket, keys in pack_keys(spilled):
+                    buckets[bucket].append(keys)
+        for picked in (each for group in buckets.items() for each in _pick(group, files)):
+            if not isinstance(picked, TaggedOutput):
+                changes[picked[0]].append(picked[1])
+            elif picked.tag == "skipped":
+                yield picked.value
+        for chunk in changes.items():
+            yield from _load(chunk, scratch)
 
 
 def _downloaded(source: str, scratch: Store, name: str) -> Iterator[Record]:

@@ -4,7 +4,7 @@
 FROM python:3.11-bookworm AS install
 ARG DEVICE=cpu
 ARG EXTRAS=s3,gcp
-ARG VOCAB=starter
+ARG VOCAB=bundled
 ENV UV_COMPILE_BYTECODE=1
 COPY . /src
 RUN /src/deploy/image/install /opt/ontobeam "$DEVICE" "$EXTRAS" "$VOCAB"

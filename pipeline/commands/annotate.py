@@ -15,7 +15,7 @@ def add_to(commands: Any) -> None:
         description="Finds the mentions in documents, links them, and writes the tables mentions, "
         "documents, concepts and errors as Parquet, with a manifest.json.",
         epilog="Beam's own flags, such as --runner, may be added. Example: ontobeam annotate "
-        "pubmed26n0001.xml.gz --output out --vocab starter --vocab gene=human-genes",
+        "pubmed26n0001.xml.gz --output out --vocab gene=human-genes --vocab bundled",
     )
     parser.add_argument(
         "inputs",

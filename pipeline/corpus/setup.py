@@ -64,12 +64,13 @@ def relinked_setup(
     # Only a --vocab TYPE=SOURCE adds a type. A newer release's other types wait for --rebuild.
     named = {flag.partition("=")[0].strip().lower() for flag in flags["vocab"]}
     types = tuple(kind for kind in types if kind in plan.options.types or kind in named)
+    options = replace(options, types=types, sources=tuple(sources))
     for source in sources:
-        if source.entity_type not in types:
+        if source.entity_type not in options.needed_types:
             _log.info("Leaving out %s: the corpus has no type %s", source.name, source.entity_type)
     options = replace(
-        _with_overrides(replace(options, types=types), overrides),
-        sources=tuple(source for source in sources if source.entity_type in types),
+        _with_overrides(options, overrides),
+        sources=tuple(source for source in sources if source.entity_type in options.needed_types),
         known_mentions=tuple(flags["known_mentions"]),
     )
     read = {name: flags[name] for name in ("vocab", "known_mentions")}

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from ontobeam.transforms.documents import Document
 from ontobeam.transforms.formats.titles import title_key
-from ontobeam.transforms.read import ReadDocuments
+from ontobeam.transforms.read import ReadDocuments, read_documents
 from ontobeam.transforms.storage.counts import AddCounts
 from ontobeam.transforms.storage.winners import RecordKey, find_winners
 
@@ -28,6 +28,8 @@ def pubmed_file(path, citations, deleted=()):
 
 
 def check(files, scratch, texts, skipped=(), counts=None):
+    in_process = [each for each in read_documents(files) if isinstance(each, Document)]
+    assert sorted((each.doc_id, each.text) for each in in_process) == sorted(texts.items())
     with beam.Pipeline("FnApiRunner") as pipeline:
         read = pipeline | ReadDocuments(files, str(scratch))
         found = read["documents"] | beam.Map(lambda document: (document.doc_id, document.text))

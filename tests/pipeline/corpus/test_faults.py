@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 import threading
@@ -53,11 +54,12 @@ def test_a_full_disk(two_files, corpus, vocab_flags, refresh, ids, monkeypatch):
 
         def create(store, name, create=Store.create, folder=folder):
             stream = create(store, name)
-            return pa.OSFile("/dev/full", "wb") if name.startswith(folder) else stream
+            full = store.url(name).startswith(f"{corpus}/{folder}")
+            return pa.OSFile("/dev/full", "wb") if full else stream
 
         with monkeypatch.context() as patch:
             patch.setattr(Store, "create", create)
-            assert "No space left on device" in refresh(fails=True)
+            assert re.search(f"{corpus}/{folder}/.*: No space left on device", refresh(fails=True))
         assert {path for path in corpus.rglob("*") if path.is_file()} == before
         assert ids() == [1, 2]
     refresh()
