@@ -1,4 +1,4 @@
-"""Plain tables: id, name and, optionally, synonyms, definition, parents and alt_ids."""
+"""Plain tables: id, name and, optionally, synonyms, definition, parents, alt_ids and xrefs."""
 
 import logging
 import re
@@ -11,7 +11,7 @@ from ontobeam.ontology.readers.files import FormatError, open_text, split_list
 from ontobeam.ontology.readers.headers import SplitLine, find_header, split_lines, table_rows
 from ontobeam.ontology.vocabulary import Vocabulary, make_concept
 
-_COLUMNS = ("id", "name", "synonyms", "definition", "parents", "alt_ids")
+_COLUMNS = ("id", "name", "synonyms", "definition", "parents", "alt_ids", "xrefs")
 _FLOAT_ID = re.compile(r"([0-9]+)[.,]0{1,2}")
 
 _log = logging.getLogger(__name__)
@@ -110,4 +110,5 @@ def _concept(columns: list[str], cells: list[str], number: int) -> Concept:
         definition=row["definition"],
         is_a=split_list(row["parents"]),
         alt_ids=split_list(row["alt_ids"]),
+        xrefs=split_list(row["xrefs"]),
     )

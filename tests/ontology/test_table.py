@@ -108,3 +108,8 @@ def test_a_cell_may_be_long_up_to_a_stated_limit(read_content):
     assert len(read_content(f"id,name,synonyms\n1,a,{synonyms}\n").concepts[0].synonyms) == 10_000
     with pytest.raises(VocabularyError, match="line 2: a cell is over the limit of 16,000,000"):
         read_content("id,name\n1," + "x" * (MAX_CELL_CHARS + 1))
+
+
+def test_cross_references_are_read(read_content):
+    (concept,) = read_content("id,name,Xrefs\nA,gout,MESH:D006073|UMLS:C0018099\n").concepts
+    assert concept.xrefs == ("MESH:D006073", "UMLS:C0018099")
