@@ -1,6 +1,6 @@
 """The measures of one type's outcomes."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -46,7 +46,20 @@ def measure(outcomes: Sequence[Outcome]) -> dict[str, Any]:
             result["raw_text"]["document_concepts"] = f_measure(
                 ({each for _, each in gold}, {each for _, each in found}) for gold, found in pairs
             )
+            if scored := list(_found_scores(outcomes)):
+                scores, right = map(np.array, zip(*scored, strict=True))
+                result["raw_text"]["calibration"] = calibration(scores, right)
     return result
+
+
+def _found_scores(outcomes: Sequence[Outcome]) -> Iterator[tuple[float, bool]]:
+    """Each link in the raw text: right, if an overlapping gold mention has its concept."""
+    for outcome in outcomes:
+        for span, parts in (outcome.found or {}).items():
+            met = [ids for other, ids in outcome.gold.items() if overlaps(span, other)]
+            for part in parts if all(met) else ():
+                if part.concept_id:
+                    yield part.score or 0.0, any(part.concept_id in ids for ids in met)
 
 
 def f_measure(pairs: Iterable[tuple[set, set]]) -> dict[str, float]:

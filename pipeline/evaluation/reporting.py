@@ -1,6 +1,6 @@
 """Shows the measures: as a table, and as a reliability diagram."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from html import escape
 from typing import Any
 
@@ -35,12 +35,11 @@ def _lines(entity_type: str, result: Mapping[str, Any]) -> Iterator[str]:
                 spread = f"({low:.1f} to {high:.1f}) of {share['mentions']:,}"
                 yield f"    {label:<22}{100 * share['value']:5.1f}  {spread}"
         yield _f_line("document_concepts", given["document_concepts"])
-        for key, label in _CALIBRATION.items():
-            if (value := result["calibration"][key]) is not None:
-                yield f"    {label:<22}{value:5.3f}"
+        yield from _calibration_lines(result["calibration"], _CALIBRATION)
     if raw := result.get("raw_text"):
         yield "  From the raw text"
-        yield from (_f_line(key, scores) for key, scores in raw.items())
+        yield from (_f_line(key, scores) for key, scores in raw.items() if key != "calibration")
+        yield from _calibration_lines(raw.get("calibration", {}), ("ten_bin_error", "roc_area"))
     if craft := result.get("craft"):
         unseen = craft["unseen_concepts"]
         yield "  By the CRAFT shared task's rules"
@@ -54,6 +53,11 @@ def _lines(entity_type: str, result: Mapping[str, Any]) -> Iterator[str]:
     if mistakes := result["mistakes"]:
         yield "  Mistakes"
         yield from (f"    {count:>6,}  {kind}" for kind, count in mistakes.items())
+
+
+def _calibration_lines(figures: Mapping[str, Any], keys: Iterable[str]) -> Iterator[str]:
+    shown = (key for key in keys if figures.get(key) is not None)
+    return (f"    {_CALIBRATION[key]:<22}{figures[key]:5.3f}" for key in shown)
 
 
 def _f_line(key: str, scores: Mapping[str, float]) -> str:
