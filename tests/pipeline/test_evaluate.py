@@ -30,6 +30,7 @@ def test_the_measures_of_a_corpus_with_known_faults(ontobeam, vocab_flags, gold,
     assert disease["gold_spans"]["strict_accuracy"]["value"] == pytest.approx(1 / 3)
     assert disease["gold_spans"]["accuracy_on_new_names"] is None
     assert disease["raw_text"]["spans"]["f"] == 1
+    assert sum(each["mentions"] for each in disease["raw_text"]["calibration"]["bins"]) == 3
     assert disease["raw_text"]["document_concepts"] == pytest.approx(
         {"precision": 2 / 3, "recall": 2 / 4, "f": 4 / 7}
     )

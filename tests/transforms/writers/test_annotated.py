@@ -18,6 +18,7 @@ from ontobeam.transforms.documents import (
     join_text,
     mention_rows,
 )
+from ontobeam.transforms.entity_types import BUILT_IN_TYPES, type_of_label
 from ontobeam.transforms.errors import OutputError
 from ontobeam.transforms.formats import read_records
 from ontobeam.transforms.mentions import Mention
@@ -233,3 +234,12 @@ def test_sections_give_way_to_a_mention_across_them_and_are_counted(name, tmp_pa
     read, changed = read_back(name, tmp_path, across)
     assert (read.text, read.sections, changed) == (ARTICLE.text, (), 1)
     assert read.annotations == (Annotation(8, 23, "disease", ("-1",)),)
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_every_built_in_type_is_known_when_read_back(name, tmp_path):
+    mentions = tuple(Mention(0, 4, "Gout", kind, negated=True) for kind in sorted(BUILT_IN_TYPES))
+    document = Document("1", "Gout", 4, mentions=mentions)
+    read, _ = read_back(name, tmp_path, document)
+    assert [type_of_label(each.label) for each in read.annotations] == sorted(BUILT_IN_TYPES)
+    assert ("negated" in written(name, document)[0]) == (name != "pubtator")
