@@ -7,14 +7,29 @@ import ontobeam.transforms  # noqa: F401  It keeps the released names of both pa
 
 if TYPE_CHECKING:
     from ontobeam.pipeline.annotator import Annotator
+    from ontobeam.pipeline.errors import USER_ERRORS
     from ontobeam.pipeline.graph import Annotate
-    from ontobeam.transforms.documents import to_arrow, to_pandas
+    from ontobeam.transforms.documents import Annotation, Document, to_arrow, to_pandas
+    from ontobeam.transforms.mentions import Mention
 
-__all__ = ["Annotate", "Annotator", "to_arrow", "to_pandas"]
+__all__ = [
+    "USER_ERRORS",
+    "Annotate",
+    "Annotation",
+    "Annotator",
+    "Document",
+    "Mention",
+    "to_arrow",
+    "to_pandas",
+]
 
 _MODULES = {
     "Annotate": "pipeline.graph",
     "Annotator": "pipeline.annotator",
+    "Annotation": "transforms.documents",
+    "Document": "transforms.documents",
+    "Mention": "transforms.mentions",
+    "USER_ERRORS": "pipeline.errors",
     "to_arrow": "transforms.documents",
     "to_pandas": "transforms.documents",
 }

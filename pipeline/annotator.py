@@ -2,9 +2,19 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
+from os import PathLike
 from pathlib import Path
+from typing import Any
 
-from ontobeam.pipeline.elements import Element, as_document
+from ontobeam.pipeline.elements import (
+    Element,
+    Spanned,
+    as_document,
+    as_documents,
+    is_table,
+    with_spans,
+)
 from ontobeam.pipeline.errors import UsageError
 from ontobeam.pipeline.options import check_options
 from ontobeam.pipeline.plan import make_plan
@@ -53,22 +63,37 @@ class Annotator:
         for step in self._on_spans:  # A model that can't be loaded is an error now.
             self._stage(step)
 
-    def annotate(self, document: Element) -> Document:
-        """A text, an (id, text) pair, a plain corpus's row or a Document, with its mentions."""
-        return next(self.annotate_all([document]))
+    def annotate(self, document: Element | PathLike[str]) -> Document:
+        """A text, an (id, text) pair, a row, a Document or a file of one, with its mentions."""
+        if is_table(document):
+            raise UsageError("annotate takes one document; annotate_all takes a table")
+        read = list(islice(as_documents([document]), 2))
+        if len(read) != 1:
+            raise UsageError(f"{document} doesn't hold exactly one document: use annotate_all")
+        return next(self._run(self._on_text, read))
 
-    def annotate_all(self, documents: Iterable[Element]) -> Iterator[Document]:
-        """The same for many, in batches and in order. Bare texts are numbered from 1."""
+    def annotate_all(
+        self, documents: Iterable[Element] | PathLike[str] | Any
+    ) -> Iterator[Document]:
+        """The same for many, in batches and in order. Bare texts are numbered from 1.
+
+        It also takes a DataFrame, an Arrow table, and a Path to a file or a folder.
+        """
         if isinstance(documents, str | Mapping):
-            raise UsageError("annotate_all takes several documents; annotate takes one")
-        if hasattr(documents, "columns"):  # Iterating over a table gives its columns, not its rows.
-            raise UsageError('give a table as rows: frame.to_dict("records"), table.to_pylist()')
-        numbered = (as_document(each, str(n)) for n, each in enumerate(documents, 1))
-        return self._run(self._on_text, numbered)
+            raise UsageError(
+                "annotate_all takes several documents, a table or a pathlib.Path; "
+                "annotate takes one document"
+            )
+        return self._run(self._on_text, as_documents(documents))
 
-    def link_spans(self, documents: Iterable[Document]) -> Iterator[Document]:
-        """Links the spans that the documents carry as `annotations`, and tags nothing."""
-        return self._run(self._on_spans, documents)
+    def link_spans(
+        self, documents: Iterable[Document | Spanned] | PathLike[str]
+    ) -> Iterator[Document]:
+        """Links the caller's spans, and tags nothing.
+
+        Each element is `(document, [(start, end, type), ...])` or a Document with `annotations`.
+        """
+        return self._run(self._on_spans, with_spans(documents, self.plan.options.needed_types))
 
     def link(self, name: str, entity_type: str) -> tuple[Mention, ...]:
         """Links a name with no text around it. A composite gives a mention for each part."""

@@ -12,6 +12,8 @@ from ontobeam.transforms.writers.notebook import marked_html
 if TYPE_CHECKING:
     import pandas as pd
     import pyarrow as pa
+    from spacy.language import Language
+    from spacy.tokens import Doc
 
 
 class Annotation(NamedTuple):
@@ -71,6 +73,14 @@ class Document:
     def to_pandas(self) -> "pd.DataFrame":
         """The same as a data frame, if pandas is installed."""
         return to_pandas(self)
+
+    def to_spacy(self, nlp: "Language | Doc | None" = None) -> "Doc":
+        """A spaCy Doc with the mentions as `spans["ontobeam"]`: `nlp`'s, or the one given."""
+        if not find_spec("spacy"):
+            raise ImportError("to_spacy needs spaCy: run `pip install spacy`")
+        from ontobeam.transforms.writers.spacy_doc import with_mentions
+
+        return with_mentions(self.text, self.mentions, nlp)
 
     def _repr_html_(self) -> str:
         return to_html(self)
