@@ -119,7 +119,7 @@ def _candidates(
     if number:
         scores[concept_id_of(number)] = chance * _SAME_AS_NUMBER
         chance *= 1 - _SAME_AS_NUMBER
-    symbols = {None: 1.0}
+    symbols: dict[str | None, float] = {None: 1.0}
     if attached and attached.gene.symbol:
         symbols = {attached.gene.symbol: attached.chance, None: 1 - attached.chance}
     for form, share in forms.items():

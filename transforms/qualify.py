@@ -35,7 +35,7 @@ def qualify(document: Document) -> Document:
     sentences = _sentences(document)
     for mention in document.mentions:
         by_sentence[_sentence_of(mention, sentences)].add((mention.start, mention.end))
-    verdicts = {}
+    verdicts: dict[Span, tuple[int, int, bool, bool]] = {}
     for (start, end), spans in by_sentence.items():
         own = sorted(spans)
         judged = judge(text[start:end], [(a - start, b - start) for a, b in own])
