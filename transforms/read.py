@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import IO, Any, cast
 
 import apache_beam as beam
 from apache_beam.pvalue import TaggedOutput
@@ -108,7 +108,7 @@ def read_documents(files: Sequence[str]) -> Iterator[Document | Skipped]:
 
 def _downloaded(source: str, scratch: Store, name: str) -> Iterator[Record]:
     with scratch.stream(name) as packed, gzip.open(packed) as stream:
-        for record in read_pubmed(stream, source):
+        for record in read_pubmed(cast(IO[bytes], stream), source):
             # A line of a file that is soon gone would tell the user nothing.
             if not isinstance(record, Deletion):
                 record = replace(record, place=record.place.rpartition(", ")[2])

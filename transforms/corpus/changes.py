@@ -139,7 +139,7 @@ def _compare(
         if outcome := _outcome(record, last):
             counts["done", outcome] += 1
             counts[("ids",)] += last is None
-            if outcome == "deleted":
+            if isinstance(record, Deletion):
                 yield TaggedOutput("rows", deletion_row(record.doc_id, step))
             elif last and outcome == "reused":
                 yield TaggedOutput("rows", reused_row(record, last, step))
