@@ -3,6 +3,7 @@
 import contextlib
 import ctypes
 import logging
+import os
 import sys
 import threading
 from collections.abc import Iterator
@@ -12,6 +13,7 @@ from ontobeam.models.errors import ModelError
 
 # transformers imports its parts lazily, which two of a worker's threads can't do at once.
 _LOADING = threading.RLock()
+_HUB_KERNELS = "USE_HUB_KERNELS"
 
 
 def choose_device(device: str) -> str:
@@ -36,8 +38,25 @@ def _has_gpu() -> bool:
 @contextlib.contextmanager
 def loading(name: str) -> Iterator[None]:
     """Keeps the libraries quiet, and turns what they raise into an error that names the model."""
-    with _LOADING, _quietly(name):
+    with _LOADING, _without_hub_kernels(), _quietly(name):
         yield
+
+
+@contextlib.contextmanager
+def _without_hub_kernels() -> Iterator[None]:
+    """transformers would fetch code from the hub for a model's layers, and run it.
+
+    It reads this as a model loads, so it holds for every caller, sentence-transformers too.
+    """
+    before = os.environ.get(_HUB_KERNELS)
+    os.environ[_HUB_KERNELS] = "NO"
+    try:
+        yield
+    finally:
+        if before is None:
+            del os.environ[_HUB_KERNELS]
+        else:
+            os.environ[_HUB_KERNELS] = before
 
 
 @contextlib.contextmanager

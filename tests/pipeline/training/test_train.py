@@ -32,7 +32,12 @@ def base(tmp_path_factory, cache):
 
 
 @pytest.fixture
-def train(ontobeam, base, tmp_path):
+def train(ontobeam, base, tmp_path, monkeypatch):
+    def refuse(*_, **__):
+        pytest.fail("on a GPU, this would fetch code from the hub")
+
+    monkeypatch.setattr("transformers.modeling_utils.kernelize", refuse)
+
     def run(model, *argv):
         flags = ["--base", base, "--output", tmp_path / model, "--learning-rate=0.01"]
         status, _, message = ontobeam("train", model, *flags, *argv)
