@@ -16,12 +16,19 @@ from ontobeam.ontology.cache import cache_dir
 PUBMED = 40_000_000
 
 
-def annotate(rows: Sequence[dict[str, str]], flags: Sequence[str], clocked: bool = False) -> Run:
+def annotate(
+    rows: Sequence[dict[str, str]],
+    flags: Sequence[str],
+    clocked: bool = False,
+    files: int = 1,
+    output: Path | None = None,
+) -> Run:
     with tempfile.TemporaryDirectory() as scratch:
-        corpus = Path(scratch, "abstracts.jsonl")
-        corpus.write_text("".join(f"{json.dumps(row)}\n" for row in rows))
-        argv = ["annotate", str(corpus), f"--output={scratch}/out", *flags]
-        return run_ontobeam(*argv, clocked=clocked)
+        corpus = [Path(scratch, f"abstracts-{number}.jsonl") for number in range(files)]
+        for number, path in enumerate(corpus):
+            path.write_text("".join(f"{json.dumps(row)}\n" for row in rows[number::files]))
+        argv = ["annotate", *map(str, corpus), f"--output={output or Path(scratch, 'out')}"]
+        return run_ontobeam(*argv, *flags, clocked=clocked)
 
 
 def print_runs(runs: dict[int, Run]) -> None:

@@ -31,7 +31,7 @@ def padded(encoded: Encoded, pad_id: int) -> dict[str, np.ndarray]:
     for key, filler in (("input_ids", pad_id), ("token_type_ids", 0)):
         if key in encoded:
             arrays[key] = np.full(mask.shape, filler, np.int64)
-            arrays[key][mask] = [value for row in encoded[key] for value in row]
+            arrays[key][mask] = np.concatenate(encoded[key])
     return arrays
 
 

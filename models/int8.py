@@ -5,14 +5,13 @@ import logging
 import threading
 from itertools import groupby
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
-import tokenizers
 
 from ontobeam.models.batching import Encoded
 from ontobeam.models.checkpoints import cached_folder, fingerprint
+from ontobeam.models.descriptions import pieces_of, read_config, read_tokenizer, settings_of
 from ontobeam.models.errors import ModelError
 from ontobeam.models.loading import loading
 from ontobeam.models.profile import Checkpoint, Role
@@ -21,14 +20,6 @@ from ontobeam.models.runtime import openvino, usable_cores
 
 _FORMAT = 2
 _BATCH_TOKENS = 512  # A layer's activations then stay in a core's own cache.
-_TOKENIZER_SETTINGS = (
-    "cls_token_id",
-    "sep_token_id",
-    "unk_token_id",
-    "model_max_length",
-    "model_input_names",
-    "truncation_side",
-)
 
 _log = logging.getLogger(__name__)
 
@@ -61,43 +52,12 @@ def export_model(checkpoint: Checkpoint, role: Role, cache: Path) -> Path | None
 
 
 def _write(source: Any, role: Role, folder: Path) -> None:
-    if not hasattr(source.tokenizer, "backend_tokenizer"):
+    if not (pieces := pieces_of(source)):
         raise UnsupportedModel(f"the tokenizer {type(source.tokenizer).__name__}")
     openvino.save_model(int8_graph(source.model, role), folder / "model.xml", False)
     openvino.Core().read_model(folder / "model.xml")  # A full disk may have cut it short.
-    settings = {
-        "config": source.config.to_dict()
-        | {"max_position_embeddings": source.config.max_position_embeddings},
-        "tokenizer": {name: getattr(source.tokenizer, name) for name in _TOKENIZER_SETTINGS},
-        "width": source.width,
-    }
-    (folder / "settings.json").write_text(json.dumps(settings), encoding="utf-8")
-    pieces = source.tokenizer.backend_tokenizer.to_str()
+    (folder / "settings.json").write_text(json.dumps(settings_of(source)), encoding="utf-8")
     (folder / "tokenizer.json").write_text(pieces, encoding="utf-8")
-
-
-class _Tokenizer(SimpleNamespace):
-    """As much of a transformers tokenizer as inference uses."""
-
-    def __call__(
-        self,
-        texts: list[str],
-        seconds: list[str] | None = None,
-        add_special_tokens: bool = True,
-        truncation: bool = False,
-        max_length: int | None = None,
-    ) -> Encoded:
-        self.pieces.no_padding()
-        if truncation:
-            self.pieces.enable_truncation(max_length, direction=self.truncation_side)
-        else:
-            self.pieces.no_truncation()
-        inputs = list(zip(texts, seconds, strict=True)) if seconds else texts
-        rows = self.pieces.encode_batch_fast(inputs, add_special_tokens=add_special_tokens)
-        encoded = {"input_ids": [row.ids for row in rows]}
-        if "token_type_ids" in self.model_input_names:
-            encoded["token_type_ids"] = [row.type_ids for row in rows]
-        return encoded
 
 
 class Int8Network:
@@ -116,11 +76,10 @@ class Int8Network:
         }
         with loading(f"{name} (delete {folder} to convert it again)"):
             settings = json.loads((folder / "settings.json").read_text(encoding="utf-8"))
-            pieces = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
+            pieces = (folder / "tokenizer.json").read_text(encoding="utf-8")
+            self.tokenizer = read_tokenizer(settings, pieces)
             compiled = openvino.Core().compile_model(folder / "model.xml", "CPU", properties)
-        self.config = SimpleNamespace(**settings["config"])
-        self.config.id2label = {int(i): label for i, label in self.config.id2label.items()}
-        self.tokenizer = _Tokenizer(pieces=pieces, **settings["tokenizer"])
+        self.config = read_config(settings)
         self.width: int = settings["width"]
         self._queue = openvino.AsyncInferQueue(compiled, 2 * cores)  # Refilling it awaits the GIL.
         self._queue.set_callback(_keep)

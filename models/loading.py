@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ontobeam.models.errors import ModelError
+from ontobeam.models.sharing.client import model_server
 
 # transformers imports its parts lazily, which two of a worker's threads can't do at once.
 _LOADING = threading.RLock()
@@ -26,13 +27,26 @@ def choose_device(device: str) -> str:
 
 def _has_gpu() -> bool:
     if "torch" not in sys.modules:  # Importing it takes seconds; without a driver it finds none.
-        try:
-            ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
-        except OSError:
+        if not (_has_driver() or cpu_as_gpu()):
             return False
+        if server := model_server():
+            return server.has_gpu()
     import torch
 
-    return torch.cuda.is_available()
+    return torch.cuda.is_available() or cpu_as_gpu()
+
+
+def _has_driver() -> bool:
+    try:
+        ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
+    except OSError:
+        return False
+    return True
+
+
+def cpu_as_gpu() -> bool:
+    """For trying the GPU path on a machine that has none."""
+    return bool(os.environ.get("ONTOBEAM_CPU_AS_GPU"))
 
 
 @contextlib.contextmanager

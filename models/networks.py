@@ -6,8 +6,9 @@ from typing import Any, Protocol
 import numpy as np
 
 from ontobeam.models.batching import Encoded
-from ontobeam.models.loading import loading
+from ontobeam.models.loading import cpu_as_gpu, loading
 from ontobeam.models.profile import Checkpoint, Role
+from ontobeam.models.sharing.client import model_server
 
 
 class Network(Protocol):
@@ -35,10 +36,15 @@ def load_network(checkpoint: Checkpoint, role: Role, cache: Path, device: str) -
 
 
 def load_torch(checkpoint: Checkpoint, role: Role, cache: Path, device: str) -> Any:
+    """While models are shared, one on a GPU is the model server's, and can't be trained."""
+    if device == "cuda" and (server := model_server()):
+        from ontobeam.models.sharing.network import SharedNetwork
+
+        return SharedNetwork(server, checkpoint, role, cache)
     with loading(checkpoint.model):
         from ontobeam.models.pytorch import TorchNetwork
 
-        return TorchNetwork(checkpoint, role, cache, device)
+        return TorchNetwork(checkpoint, role, cache, "cpu" if cpu_as_gpu() else device)
 
 
 def prepare_network(checkpoint: Checkpoint, role: Role, cache: Path, device: str) -> str:

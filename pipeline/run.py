@@ -7,6 +7,7 @@ from typing import Any
 
 from apache_beam.options.pipeline_options import PipelineOptions
 
+from ontobeam.models.sharing.client import sharing_models
 from ontobeam.pipeline.errors import USER_ERRORS, RunError
 from ontobeam.pipeline.graph import add_run
 from ontobeam.pipeline.manifest import describe_run
@@ -61,6 +62,9 @@ def annotate_files(
 
 def launcher_plan(options: Options, beam_options: PipelineOptions) -> Plan:
     """On a cluster, --device speaks of the workers: the launcher needs no GPU of its own."""
-    if is_local(beam_options) or options.device != "cuda":
+    if is_local(beam_options):
+        with sharing_models():  # A GPU's server then starts now, and lasts from job to job.
+            return make_plan(options)
+    if options.device != "cuda":
         return make_plan(options)
     return replace(make_plan(replace(options, device="auto")), options=options)

@@ -165,6 +165,8 @@ class RetrieveCandidates(beam.PTransform):
         contexts: Mapping[str, Context] | None = None,
     ) -> None:
         super().__init__()
+        # Most names are cached, so the encoder takes a GPU that is there, but needs none.
+        device = "auto" if device == "cuda" else device
         load = partial(Retriever, encoder, device=device, linking=linking, contexts=contexts)
         self._search = WithIndexes(load, indexes)
 

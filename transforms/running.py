@@ -13,6 +13,7 @@ import apache_beam as beam
 from apache_beam.utils.shared import Shared
 from apache_beam.utils.windowed_value import WindowedValue
 
+from ontobeam.models.sharing.client import sharing_models
 from ontobeam.ontology.index import IndexDescriptor
 from ontobeam.transforms.documents import Document
 
@@ -77,6 +78,7 @@ def keeping_stages() -> Iterator[None]:
         _kept = before
 
 
+@sharing_models()
 def _acquire(shared: Shared, load: Callable[..., Stage], *arguments: Any) -> Stage:
     if (kept := _kept) is None or not isinstance(load, partial):
         return shared.acquire(lambda: load(*arguments))
@@ -140,8 +142,7 @@ class RunAhead(beam.PTransform):
 
 
 def run_model(name: str, load: Callable[[], Stage], device: str, ahead: bool) -> beam.PTransform:
-    if device == "cuda":  # Several processes keep the one model busy.
-        return run_on_gpu(name, load)
+    """The same on every device: where there is a GPU, only a stage's network leaves its process."""
     return RunAhead(load, _BATCHES if ahead else 0)
 
 
@@ -214,6 +215,7 @@ def _stage_handler() -> Any:
 
 
 def run_on_gpu(name: str, load: Callable[[], Stage]) -> beam.PTransform:
+    """For others' graphs. It shares a whole stage, whose Python then runs on one core."""
     from apache_beam.ml.inference.base import RunInference
 
     return RunInference(_stage_handler()(name, load, "cuda"))

@@ -35,7 +35,9 @@ FROM base AS dataflow
 COPY --from=beam /opt/apache/beam /opt/apache/beam
 COPY --from=launcher /opt/google/dataflow/python_template_launcher /opt/google/dataflow/
 COPY deploy/dataflow/launch.py /opt/ontobeam/
+# Dataflow starts a process for each core, so each keeps to one thread.
 ENV FLEX_TEMPLATE_PYTHON_PY_FILE=/opt/ontobeam/launch.py \
+    OMP_NUM_THREADS=1 \
     RUN_PYTHON_SDK_IN_DEFAULT_ENVIRONMENT=1
 ENTRYPOINT ["/opt/apache/beam/boot"]
 

@@ -1,4 +1,4 @@
-"""Asks Dataflow for GPUs for the model stages, and for no other step."""
+"""Asks Dataflow for GPUs for the tagger and the cross-encoder, and for nothing between them."""
 
 from typing import Any
 
@@ -7,9 +7,8 @@ from apache_beam.transforms.resources import AcceleratorHint
 
 from ontobeam.transforms.recognize import RecognizeMentions
 from ontobeam.transforms.rerank import RerankCandidates
-from ontobeam.transforms.retrieve import RetrieveCandidates
 
-MODEL_STAGES = (RecognizeMentions, RetrieveCandidates, RerankCandidates)
+MODEL_STAGES = (RecognizeMentions, RerankCandidates)
 _ACCELERATOR = AcceleratorHint.urn
 
 
@@ -34,16 +33,18 @@ class GpuPipeline(beam.Pipeline):
 
 
 class _Unfused(beam.PTransform):
-    """Dataflow fuses neighbouring steps, and would then run parsing and writing on GPUs too."""
+    """Dataflow fuses neighbouring steps, and gives them all a GPU if one of them asks.
+
+    So a shuffle follows the tagger, and one comes before the cross-encoder. Their other sides
+    need none: reading ends with a shuffle of its own, and to make a document's rows costs about
+    what it would to shuffle it.
+    """
 
     def __init__(self, stage: beam.PTransform) -> None:
         super().__init__()
         self._stage = stage
 
     def expand(self, documents: beam.PCollection) -> beam.PCollection:
-        return (
-            documents
-            | "ToGpu" >> beam.Reshuffle()
-            | "OnGpu" >> self._stage
-            | "FromGpu" >> beam.Reshuffle()
-        )
+        if isinstance(self._stage, RecognizeMentions):
+            return documents | "OnGpu" >> self._stage | "FromGpu" >> beam.Reshuffle()
+        return documents | "ToGpu" >> beam.Reshuffle() | "OnGpu" >> self._stage

@@ -23,6 +23,7 @@ from apache_beam.runners.portability.fn_api_runner.worker_handlers import (
 )
 
 from ontobeam.pipeline.errors import RunError
+from ontobeam.pipeline.runners.worker_logs import WorkerLogs
 
 _POLL_SECONDS = 0.2
 # Beam's threads that talk to a worker, and print a traceback when it is gone.
@@ -59,7 +60,7 @@ def supervised_workers(count: int = 1) -> Iterator[None]:
     """
     workers = _Workers(max(1, joblib.cpu_count() // count) if count else 1)
     start, close = SubprocessSdkWorkerHandler.start_worker, SubprocessSdkWorkerHandler.close
-    report = threading.excepthook
+    report, logs = threading.excepthook, WorkerLogs()
 
     def start_worker(handler: Any) -> None:
         workers.connections.append(handler.control_conn)
@@ -76,6 +77,8 @@ def supervised_workers(count: int = 1) -> Iterator[None]:
     with (
         # Beam keeps no handle on the processes that it starts.
         _patched(local_job_service, "subprocess", SimpleNamespace(Popen=workers.start)),
+        # It would hide their progress in its own log.
+        _patched(local_job_service, "BeamFnLoggingServicer", lambda: logs),
         # The requests that wait on a dead worker are reached through its connection.
         _patched(SubprocessSdkWorkerHandler, "start_worker", start_worker),
         # A worker that exits with 0 after this has not died.

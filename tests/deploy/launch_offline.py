@@ -35,7 +35,9 @@ def describe(job):
         {
             "name": step.unique_name,
             "hints": hints.get(step.environment_id, {}),
-            "inputs": list(step.inputs.values()),
+            "shuffles": "group_by_key" in step.spec.urn,
+            # A side input is never fused.
+            "inputs": [each for tag, each in step.inputs.items() if "side_input" not in tag],
             "outputs": list(step.outputs.values()),
         }
         for step in components.transforms.values()
@@ -45,7 +47,8 @@ def describe(job):
         beam_runner_api_pb2.DockerPayload.FromString(each.payload).container_image
         for each in components.environments.values()
     ]
-    return {"steps": steps, "images": images}
+    machine = job.proto.environment.worker_pools[0].machine_type
+    return {"steps": steps, "images": images, "machine": machine}
 
 
 def main(template, body, source, corpus):
@@ -84,7 +87,7 @@ def main(template, body, source, corpus):
         "template_location": f"{corpus}.job",
         "service_account_email": request.environment.service_account_email,
         "sdk_container_image": request.environment.sdk_container_image,
-        "experiments": ",".join(request.environment.additional_experiments),
+        "machine_type": request.environment.machine_type,
         "dry_run": "True",
     }
     flags = [f"--{name}={value}" for name, value in parameters.items()]

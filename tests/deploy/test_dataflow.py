@@ -10,8 +10,9 @@ import pytest
 from ontobeam.pipeline.cli import main
 
 VALUES = {"BUCKET": "some-bucket", "IMAGE": "example.invalid/ontobeam:1", "ACCOUNT": "a@b.invalid"}
+GPU = "type:nvidia-l4;count:1;machine_type:g2-standard-16;install-nvidia-driver:latest"
 HINTS = {
-    "accelerator": "type:nvidia-l4;count:1;install-nvidia-driver:latest",
+    "accelerator": GPU,
     "min_ram_bytes": "16000000000",
 }
 
@@ -55,26 +56,39 @@ def test_gpus_are_asked_for_by_the_model_stages_alone(launched):
     hinted = [step for step in job["steps"] if step["hints"]]
     assert all(step["hints"] == HINTS for step in hinted)
     stages = {"/".join(step["name"].split("/")[:2]) for step in hinted}
-    assert stages == {"Recognize/OnGpu", "Retrieve/OnGpu", "Rerank/OnGpu"}
+    assert stages == {"Recognize/OnGpu", "Rerank/OnGpu"}
     assert any("Commit" in step["name"] for step in job["steps"])
     assert set(job["images"]) == {VALUES["IMAGE"]}
 
 
-def test_a_shuffle_parts_each_model_stage_from_its_neighbours(launched):
+def fused_with(stage, steps):
+    """The names of the steps that no shuffle parts from this stage's model."""
+    steps = [step for step in steps if not step["shuffles"]]
+    fused, found = [], [step for step in steps if step["name"].startswith(f"{stage}/OnGpu/")]
+    while len(found) > len(fused):
+        fused = found
+        edges = {each for step in fused for each in step["inputs"] + step["outputs"]}
+        found = [step for step in steps if edges & {*step["inputs"], *step["outputs"]}]
+    return {step["name"] for step in fused}
+
+
+def test_two_shuffles_keep_parsing_and_retrieval_off_the_gpus(launched):
     steps = launched["jobs"][1]["steps"]
-    crossings = {
-        tuple("/".join(step["name"].split("/")[:2]) for step in (giver, taker))
-        for giver in steps
-        for taker in steps
-        if set(taker["inputs"]) & set(giver["outputs"])
-        if ("/OnGpu/" in giver["name"]) != ("/OnGpu/" in taker["name"])
-        if not giver["name"].startswith("Indexes")  # A side input is never fused.
-    }
-    assert crossings == {
-        (f"{stage}/{before}", f"{stage}/{after}")
-        for stage in ("Recognize", "Retrieve", "Rerank")
-        for before, after in (("ToGpu", "OnGpu"), ("OnGpu", "FromGpu"))
-    }
+    on_gpus = fused_with("Recognize", steps) | fused_with("Rerank", steps)
+    assert "Read/Compare" in " ".join(on_gpus)
+    for costly in ("Read/Parse", "Split", "Retrieve/"):
+        assert any(step["name"].startswith(costly) for step in steps)
+        assert not any(name.startswith(costly) for name in on_gpus)
+    shuffles = [step["name"].split("/")[:2] for step in steps if step["shuffles"]]
+    assert sorted(each for each in shuffles if each[0] not in ("Read", "Write", "Indexes")) == [
+        ["Recognize", "FromGpu"],
+        ["Rerank", "ToGpu"],
+    ]
+
+
+def test_the_other_workers_have_a_machine_type_and_a_process_a_core(launched, body):
+    assert launched["jobs"][1]["machine"] == "n2-highmem-8"
+    assert "no_use_multiple_sdk_containers" not in body
 
 
 def test_the_schedule_gives_what_the_template_takes(deploy, body):

@@ -22,6 +22,7 @@ HANDLER = worker_handlers.SubprocessSdkWorkerHandler
         (local_job_service.SubprocessSdkWorker, "add_insecure_port('[::]:0')"),
         (worker_pool_main.BeamFnExternalWorkerPoolServicer, "'[::]:%s' % port"),
         (local_job_service.SubprocessSdkWorker, "subprocess.Popen(self._worker_command_line"),
+        (local_job_service.SubprocessSdkWorker, "logging_servicer = BeamFnLoggingServicer()"),
         (worker_handlers.GrpcWorkerHandler, "self.control_conn ="),
         (worker_handlers.WorkerHandlerManager, "worker_handler.start_worker()"),
         (worker_handlers.WorkerHandlerManager, "worker_handler.close()"),
