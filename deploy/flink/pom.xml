@@ -49,10 +49,11 @@
               <createDependencyReducedPom>false</createDependencyReducedPom>
               <filters>
                 <filter>
-                  <!-- src/ has one that listens on loopback alone. -->
+                  <!-- src/ has classes in their place. -->
                   <artifact>org.apache.beam:*</artifact>
                   <excludes>
                     <exclude>org/apache/beam/sdk/fn/server/ServerFactory*.class</exclude>
+                    <exclude>org/apache/beam/runners/jobsubmission/PortablePipelineJarUtils*.class</exclude>
                   </excludes>
                 </filter>
                 <filter>

@@ -22,8 +22,30 @@ spec:
     taskmanager.memory.network.fraction: "0.2"
     # A job's jar is near the default limit of 100 MB.
     rest.server.max-content-length: "268435456"
+    # Beam is loaded once, from lib/. The copy in each job's jar would never be unloaded.
+    classloader.resolve-order: parent-first
+    # Out of memory, the job manager would hang. Kubernetes restarts one that exits.
+    env.java.opts.jobmanager: -XX:+ExitOnOutOfMemoryError
     jobmanager.memory.jvm-metaspace.size: 512m
     taskmanager.memory.jvm-metaspace.size: 512m
+  podTemplate: # For both kinds of manager.
+    spec:
+      initContainers:
+        - name: copy-beam
+          image: registry.example.org/ontobeam:flink
+          command: [cp, /opt/ontobeam/beam-flink-runner.jar, /beam/]
+          volumeMounts:
+            - name: beam
+              mountPath: /beam
+      containers:
+        - name: flink-main-container
+          volumeMounts:
+            - name: beam
+              subPath: beam-flink-runner.jar
+              mountPath: /opt/flink/lib/beam-flink-runner.jar
+      volumes:
+        - name: beam
+          emptyDir: {}
   jobManager:
     resource:
       cpu: 1

@@ -27,6 +27,10 @@ spec:
                 - --parallelism=4
                 - --environment_type=EXTERNAL
                 - --environment_config=localhost:50000
+              lifecycle:
+                preStop: # Ctrl-C, which cancels the job.
+                  exec:
+                    command: [sh, -c, kill -INT 1]
               envFrom:
                 - secretRef:
                     name: ontobeam-storage

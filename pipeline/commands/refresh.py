@@ -47,6 +47,11 @@ def add_to(commands: Any) -> None:
         action="store_true",
         help="annotate the stored texts again, for another --profile or --types, or newer weights",
     )
+    upkeep.add_argument(
+        "--abandon",
+        action="store_true",
+        help="drop unfinished work: a half-built new year, --relink or --rebuild",
+    )
     upkeep.add_argument("--compact", action="store_true", help="drop superseded rows now")
     upkeep.add_argument(
         "--keep-days",
@@ -94,15 +99,14 @@ def run(args: argparse.Namespace) -> None:
         flags=given_flags(vars(args)),
         again="rebuild" if args.rebuild else "relink" if args.relink else None,
         wait=not args.no_wait,
+        abandon=args.abandon,
         **{name: getattr(args, name) for name in (*as_given, *as_given_too)},
     )
     with claimed(request.store):
         refresh = Refresh(request)
         refresh.run()
-    ours = {launch.run_id for launch in refresh.launches}
-    history = refresh.snapshot.manifest["history"] if refresh.snapshot else []
-    done = [entry for entry in history if entry["run_id"] in ours]
-    if len(done) < len(ours) or not refresh.snapshot:
+    done = refresh.committed
+    if len(done) < len(refresh.launches) or not refresh.snapshot:
         print(f"Submitted. `ontobeam status {args.output}` shows when it has committed.")
         return
     print(f"Refreshed: {describe_work(done)}." if done else "Nothing new.", end="\n\n")

@@ -20,12 +20,15 @@ def add_to(commands: Any) -> None:
 def run(args: argparse.Namespace) -> None:
     from ontobeam.pipeline.corpus.status import describe_corpus, describe_run
     from ontobeam.pipeline.results.views import find_corpus, result_store, run_manifest
+    from ontobeam.transforms.corpus.history import whole_history
     from ontobeam.transforms.storage.layout import MANIFEST
     from ontobeam.transforms.storage.manifests import RunManifest, check_fields
 
     store, snapshot = result_store(args.folder), find_corpus(args.folder)
     manifest = snapshot.manifest if snapshot else run_manifest(store)
     if args.json:
+        if snapshot:
+            manifest = manifest | {"history": whole_history(store, manifest["history"])}
         print(json.dumps(manifest, indent=2))
     elif snapshot:
         print(describe_corpus(snapshot))

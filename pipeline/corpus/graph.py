@@ -15,7 +15,7 @@ from ontobeam.transforms.corpus.write import WriteCommit
 
 def add_job(pipeline: beam.Pipeline, job: Job, plan: Plan) -> None:
     launch, store = job.launch, job.launch.store
-    chosen, others = [file.name for file in job.chosen], [file.name for file in job.others]
+    chosen, others = [file.name for file in job.chosen], job.others
     indexes = pipeline | "Indexes" >> beam.Create(plan.indexes.items())
 
     def annotate(documents: beam.PCollection) -> beam.PCollection:

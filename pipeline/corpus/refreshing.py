@@ -10,8 +10,10 @@ from typing import Any
 
 from ontobeam.pipeline.corpus import searching, settings, states
 from ontobeam.pipeline.corpus.jobs import Job, due_for_compaction
+from ontobeam.pipeline.corpus.progress import time_left
 from ontobeam.pipeline.corpus.request import Request, what_to_follow
 from ontobeam.pipeline.corpus.states import State
+from ontobeam.pipeline.corpus.status import describe_releases
 from ontobeam.pipeline.errors import UsageError
 from ontobeam.transforms.corpus.files import FILE_ROWS, DataFile
 from ontobeam.transforms.corpus.launch import Kind, Launch, new_run_id, staging_folder
@@ -34,11 +36,13 @@ class Refresh:
         self._store = request.store
         self.snapshot = load_snapshot(self._store)
         self.launches: list[Launch] = []
+        self.committed: list[dict[str, Any]] = []  # Their entries in the corpus's history.
 
     def run(self) -> None:
         jobs = self._jobs()
         if not (first := next(jobs, None)):
             return
+        self._warn_of_other_releases(first.launch)
         # These import Beam, which a refresh with nothing to do shouldn't wait for.
         from ontobeam.pipeline.corpus.launching import run_job
         from ontobeam.transforms.running import keeping_stages
@@ -49,15 +53,27 @@ class Refresh:
                 run_job(job, self._request.device, self._beam, self._request.wait)
                 self.launches.append(job.launch)
                 self.snapshot = load_snapshot(self._store)
+                history = self.snapshot.manifest["history"] if self.snapshot else []
+                self.committed += [e for e in history if e["run_id"] == job.launch.run_id]
                 if not self._request.wait and job.launch.kind != "settings":
                     return
+
+    def _warn_of_other_releases(self, launch: Launch) -> None:
+        """Now, since the summary may be days away, and --no-wait prints none."""
+        if self.snapshot and len(launch.state["releases"]) > 1:
+            _log.warning("The corpus has %s", describe_releases(self.snapshot.manifest))
 
     def _jobs(self) -> Iterator[Job]:
         """A generator, since each job depends on the snapshot that the one before it committed."""
         request = self._request
-        source, query = what_to_follow(request, self._state if self.snapshot else None)
-        taken = self._state["sequence"] if self.snapshot else None
+        state = self._state if self.snapshot else None
+        if self.snapshot and request.abandon:
+            state = states.published(self.snapshot.manifest)
+        source, query = what_to_follow(request, state)
+        taken = state["sequence"] if state else None
         new = new_files(list_source(source), taken, source) if source else []
+        if state and request.abandon:
+            yield from self._abandonment(state)
         if self.snapshot:
             yield from self._new_settings()
             # --no-wait runs one job. If new files came first, compaction would never get its turn.
@@ -66,11 +82,21 @@ class Refresh:
         if query:
             yield from self._search(query)
         if source:
-            yield from self._files(source, new[: request.max_files])
+            yield from self._files(source, new)
         if source and len(new) <= (request.max_files or len(new)):
             yield from self._end_of_baseline()
         if self.launches or request.compact:
             yield from self._compaction()
+
+    def _abandonment(self, published: State) -> Iterator[Job]:
+        if not self._draft:
+            _log.warning("The corpus has no unfinished work to abandon")
+            return
+        # A mistake in the other flags must show before days of work are gone.
+        settings.changed_flags(self._request.flags, published, self._request.again)
+        documents = self._state["counts"]["documents"]
+        title = f"Abandoning the unfinished {self._draft}, of {documents:,} documents"
+        yield Job(self._launch("settings", published), title)
 
     def _new_settings(self) -> Iterator[Job]:
         request, state, draft = self._request, self._state, self._draft
@@ -80,12 +106,17 @@ class Refresh:
         corrected = settings.rules_differ(overrides, state)
         if draft == "baseline":
             if request.again or (request.overrides and corrected):
-                raise UsageError("a new baseline is half built: finish it, with the old settings")
+                raise UsageError(
+                    "a new baseline is half built: finish it with the old settings, "
+                    "or add --abandon"
+                )
             if corrected:
                 _log.warning("The changed overrides wait until the new baseline is whole")
             return
         resumes = draft is not None and request.again in (None, "relink", draft)
-        if changed or corrected or (request.again and not resumes):
+        if request.abandon and corrected and not (request.again or request.overrides):
+            _log.warning("The overrides have changed, so the next refresh will link again")
+        elif changed or corrected or (request.again and not resumes):
             kind = "rebuild" if "rebuild" in (request.again, draft) else "relink"
             current = states.published(self.snapshot.manifest)
             state = states.annotated_again(current, self.snapshot.files, kind)
@@ -116,13 +147,18 @@ class Refresh:
         chosen = [file for file, rows in zip(todo, before, strict=False) if rows < limit]
         rest = todo[len(chosen) :]
         launch = self._launch(state["kind"], state | {"todo": rest}, not rest, files)
+        launch = replace(launch, files=len(chosen), files_left=len(rest))
         verb = "Linking" if state["kind"] == "relink" else "Annotating"
         title = f"{verb} the corpus again: {len(todo):,} of {len(files):,} data files to go"
-        return Job(launch, title, chosen=chosen, others=sorted(set(files) - set(chosen)))
+        names = {file.name for file in chosen}
+        others = [file for file in files if file.name not in names]
+        return Job(launch, title + self._time_left(launch), chosen=chosen, others=others)
 
     def _files(self, source: str, new: Sequence[Numbered]) -> Iterator[Job]:
+        left, new = len(new), new[: self._request.max_files]
         while new:
             batch, new = new[: self._files_per_commit], new[self._files_per_commit :]
+            left -= len(batch)
             state, (year, first, _), last = self._start(), batch[0], batch[-1].number
             if state["sequence"] and state["sequence"]["year"] != year:
                 _log.info("The baseline of %d will replace the corpus once it is whole", year)
@@ -135,8 +171,17 @@ class Refresh:
                 "inputs": [*state["inputs"], *(file.location for file in files)],
             }
             launch = self._launch("refresh", state, publish="kind" not in state)
+            launch = replace(launch, files=len(batch), files_left=left)
             names = dict.fromkeys((name_of(year, first), name_of(year, last)))
-            yield Job(launch, f"Reading {' to '.join(names)}", files, others=self._stored(state))
+            title, start = f"Reading {' to '.join(names)}", state["sequence"]["first"]
+            if left:
+                title += f": {first - start:,} of {last + left - start + 1:,} files done"
+                title += f", {left + len(batch):,} to go{self._time_left(launch)}"
+            yield Job(launch, title, files, others=self._stored(state))
+
+    def _time_left(self, launch: Launch) -> str:
+        history = self.snapshot.manifest["history"] if self.snapshot else []
+        return time_left(history, launch.kind, launch.files + launch.files_left)
 
     def _end_of_baseline(self) -> Iterator[Job]:
         if self._draft != "baseline":

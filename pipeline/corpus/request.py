@@ -32,6 +32,7 @@ class Request:
     new_query: bool = False
     api_key: str | None = field(default=None, repr=False)
     beam_flags: dict[str, Any] = field(default_factory=dict)
+    abandon: bool = False
 
 
 def what_to_follow(request: Request, state: State | None) -> tuple[str | None, str | None]:
@@ -52,7 +53,7 @@ def what_to_follow(request: Request, state: State | None) -> tuple[str | None, s
             f"--query is not what the corpus follows ({saved!r}): leave it out, or add "
             "--new-query, which deletes the documents that the new one doesn't find"
         )
-    if source or query or request.again or request.compact:
+    if source or query or request.again or request.compact or request.abandon:
         return source, query
     return state["source"], saved
 

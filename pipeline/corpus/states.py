@@ -22,6 +22,7 @@ def empty_state(step: int) -> State:
         "counts": dict.fromkeys(_TOTALS, 0) | {"mentions": {}, "skipped_labels": {}},
         "commonest_concepts": [],
         "files": {"concepts": [], "errors": []},
+        "concept_counts": None,  # The file with each concept's number of mentions.
         "ids": 0,  # The distinct ids in the table, deleted ones included.
         "first_step": step,  # This year's first commit. Earlier rows are not in `counts`.
         "pending": [],  # A draft's data files.
@@ -31,7 +32,8 @@ def empty_state(step: int) -> State:
 
 
 def published(manifest: dict[str, Any]) -> State:
-    manifest = {"releases": [manifest["ontobeam_version"]]} | manifest  # 0.2.0 kept no list.
+    # 0.2.0 had neither.
+    manifest = {"releases": [manifest["ontobeam_version"]], "concept_counts": None} | manifest
     return {name: manifest[name] for name in (*empty_state(0), *_SETUP)}
 
 
@@ -46,6 +48,7 @@ def annotated_again(state: State, files: Sequence[DataFile], kind: str) -> State
         "counts": state["counts"] | {"documents": 0, "concepts": 0, "mentions": {}},
         "commonest_concepts": [],
         "files": state["files"] | {"concepts": []},
+        "concept_counts": None,
         "todo": list(files),
         "releases": [] if kind == "rebuild" else state["releases"],
     }

@@ -7,6 +7,7 @@ from importlib.metadata import version
 from typing import Any
 
 from ontobeam.pipeline.corpus.jobs import superseded_rows
+from ontobeam.pipeline.corpus.progress import work_left
 from ontobeam.pipeline.corpus.states import published
 from ontobeam.pipeline.terminal import one_line
 from ontobeam.transforms.corpus.snapshot import Snapshot
@@ -30,8 +31,9 @@ def describe_corpus(snapshot: Snapshot) -> str:
         ("Commit", f"{manifest['commit']}, at {_when(manifest)}: {describe_work([manifest])}"),
         *_followed(manifest),
         *_unfinished(manifest["draft"]),
+        *([("To do", left)] if (left := work_left(manifest["history"])) else []),
         *_contents(manifest),
-        ("Release", _releases(manifest)),
+        ("Release", describe_releases(manifest)),
         ("Storage", f"{storage}; superseded rows: {superseded:,}"),
     ]
     return _table(rows)
@@ -61,7 +63,7 @@ def _when(manifest: dict[str, Any]) -> str:
     return f"{finished:%Y-%m-%d %H:%M} UTC ({age} ago)"
 
 
-def _releases(manifest: dict[str, Any]) -> str:
+def describe_releases(manifest: dict[str, Any]) -> str:
     releases, this = published(manifest)["releases"], version("ontobeam")
     made = f"rows made by ontobeam {' and '.join(releases)}"
     if releases == [this]:
@@ -90,7 +92,8 @@ def _unfinished(draft: dict[str, Any] | None) -> Iterator[tuple[str, str]]:
     done = draft["counts"]["documents"]
     yield (
         "Unfinished",
-        f"{what}: {done:,} documents so far, not yet visible; refresh goes on with it",
+        f"{what}: {done:,} documents so far, not yet visible; refresh goes on with it, "
+        "and --abandon drops it",
     )
 
 

@@ -3,6 +3,7 @@
 import duckdb
 
 from ontobeam.pipeline.results.relations import paths_read, read_files
+from ontobeam.transforms.corpus.concepts import SCHEMA as CONCEPTS
 from ontobeam.transforms.corpus.records import SCHEMA
 from ontobeam.transforms.corpus.snapshot import Snapshot
 from ontobeam.transforms.errors import InputError
@@ -18,6 +19,12 @@ _LAST_ROWS = """
         GROUP BY doc_id HAVING arg_max(deleted, records.commit) = {deleted}
     ) USING (doc_id, commit)
 """
+_LAST_CONCEPTS = """
+    FROM (SELECT * REPLACE (coalesce(commit, 0) AS commit) FROM concept_rows) SEMI JOIN (
+        SELECT entity_type, concept_id, coalesce(max(commit), 0) AS commit FROM concept_rows
+        GROUP BY ALL HAVING arg_max(deleted, concept_rows.commit) IS NOT TRUE
+    ) USING (entity_type, concept_id, commit)
+"""
 
 
 def add_corpus_views(
@@ -28,7 +35,7 @@ def add_corpus_views(
     if since is not None and not 0 <= since <= manifest["commit"]:
         raise InputError(f"--since {since}: the corpus's commits end at {manifest['commit']}")
     names = {"records": [file.name for file in snapshot.files], **manifest["files"]}
-    schemas = SCHEMAS | {"records": SCHEMA}
+    schemas = SCHEMAS | {"records": SCHEMA, "concepts": CONCEPTS}
     every = [name for own in names.values() for name in own]
     for name in every if store.is_local else ():
         if store.size(name) is None:
@@ -36,7 +43,8 @@ def add_corpus_views(
     tables = {table: read_files(sql, store, names[table], schemas[table]) for table in names}
     tables["records"].create_view("records")
     tables["errors"].create_view("errors")
-    concepts = tables["concepts"].project(_columns("concepts"))
+    tables["concepts"].create_view("concept_rows")
+    concepts = sql.sql(_LAST_CONCEPTS).project(_columns("concepts"))
 
     current = f"({_LAST_ROWS.format(since=since or 0, deleted=False)})"
     sql.sql(f"SELECT {_columns('documents')} FROM {current}").create_view("documents")

@@ -89,6 +89,10 @@ def run_graph(
 
 def _new_pipeline(options: PipelineOptions) -> beam.Pipeline:
     values = options.get_all_options(retain_unknown_options=True)
+    if values["runner"].lower().removesuffix("runner") == "flink":
+        from ontobeam.pipeline.runners.flink import FlinkRunner
+
+        return beam.Pipeline(FlinkRunner(), options)
     if not values.get("accelerator"):
         return beam.Pipeline(options=options)
 

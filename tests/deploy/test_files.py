@@ -6,6 +6,7 @@ import shlex
 from importlib import import_module
 from importlib.metadata import version
 from importlib.util import find_spec
+from pathlib import Path
 
 import yaml
 
@@ -32,6 +33,13 @@ def test_the_cron_job_reaches_the_cluster_and_its_worker_pool(deploy):
     assert options["environment_config"] == f"localhost:{port}"
     assert options["flink_master"] == f"{flink['metadata']['name']}-rest:8081"
     assert (launcher["image"], launcher["envFrom"]) == (pool["image"], pool["envFrom"])
+
+    pod = flink["spec"]["podTemplate"]["spec"]
+    [copier], [manager] = pod["initContainers"], pod["containers"]
+    _, jar, _ = copier["command"]
+    assert (copier["image"], jar) == (launcher["image"], options["flink_job_server_jar"])
+    assert manager["volumeMounts"][0]["mountPath"] == f"/opt/flink/lib/{Path(jar).name}"
+    assert flink["spec"]["flinkConfiguration"]["classloader.resolve-order"] == "parent-first"
 
 
 def test_the_service_writes_where_systemd_lets_it(deploy):

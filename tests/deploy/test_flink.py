@@ -4,9 +4,12 @@ import contextlib
 import ipaddress
 import json
 import os
+import re
+import signal
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
@@ -14,14 +17,17 @@ import psutil
 import pyarrow.parquet as pq
 import pytest
 import requests
+from apache_beam.runners.portability.portable_runner import PipelineResult
 
 from ontobeam.ontology.cache import cache_dir
 from ontobeam.pipeline.cli import main
+from ontobeam.pipeline.results.views import find_corpus
 
 pytestmark = pytest.mark.flink
 
 # Flink is installed once, and not into the cache that each test run makes anew.
 INSTALLED = os.environ.get("ONTOBEAM_FLINK") or str(cache_dir() / "flink")
+A_CLASS_OF_BEAM = "org.apache.beam.sdk.options.PipelineOptionsFactory"
 HOLD = "import json, sys; print(json.dumps(sys.argv[1:]), flush=True); sys.stdin.read()"
 
 
@@ -110,9 +116,13 @@ def once_models_run(cluster, act):
     outcome.result()
 
 
-def failures_of_last_job(cluster):
+def jobs_of(cluster):
     jobs = requests.get(f"{cluster.api}/jobs/overview").json()["jobs"]
-    last = max(jobs, key=lambda job: job["start-time"])
+    return sorted(jobs, key=lambda job: job["start-time"])
+
+
+def failures_of_last_job(cluster):
+    last = jobs_of(cluster)[-1]
     assert last["state"] == "FINISHED"
     history = requests.get(f"{cluster.api}/jobs/{last['jid']}/exceptions").json()
     return [entry["stacktrace"] for entry in history["exceptionHistory"]["entries"]]
@@ -150,6 +160,42 @@ def test_refresh_when_a_worker_is_killed(cluster, run, pubmed, expected, tmp_pat
     export = ["export", str(tmp_path / "corpus"), "--format=parquet", f"--output={tmp_path}/out"]
     assert main(export) == 0
     assert rows_in(tmp_path / "out") == expected
+
+
+def test_no_job_has_loaded_a_copy_of_beam(cluster):
+    """A copy is thousands of classes, which are never unloaded."""
+    assert jobs_of(cluster), "this test looks at what the ones before it left"
+    managers = processes(cluster, "org.apache.flink.runtime.")
+    assert len(managers) == 3
+    for manager in managers:
+        asked = ["jcmd", str(manager.pid), "VM.class_hierarchy", A_CLASS_OF_BEAM]
+        copies = re.findall(rf"{A_CLASS_OF_BEAM}/\w+", subprocess.check_output(asked, text=True))
+        assert len(copies) == 1
+
+
+@pytest.mark.parametrize("moment", ["starting", "running"])
+def test_ctrl_c_cancels_the_job(moment, cluster, pubmed, vocab, tmp_path, monkeypatch):
+    def interrupt(*_):
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+
+    def post(url, original=requests.post, **kwargs):
+        if moment == "starting" and url.endswith("/run"):
+            interrupt()
+        return original(url, **kwargs)
+
+    def wait(result, original=PipelineResult.wait_until_finish):
+        threading.Timer(1, interrupt).start()
+        return original(result)
+
+    monkeypatch.setattr(requests, "post", post)
+    monkeypatch.setattr(PipelineResult, "wait_until_finish", wait)
+    before, flags = len(jobs_of(cluster)), [f"--vocab={vocab[0]}", *cluster.flags]
+    assert main(["refresh", str(pubmed), f"--output={tmp_path}", *flags]) == 130
+    while jobs_of(cluster)[before]["state"] not in ("CANCELED", "FAILED", "FINISHED"):
+        time.sleep(0.2)
+    assert [job["state"] for job in jobs_of(cluster)[before:]] == ["CANCELED"]
+    assert requests.get(f"{cluster.api}/jars").json()["files"] == []
+    assert find_corpus(str(tmp_path)) is None
 
 
 def test_annotate_when_a_task_manager_is_killed(cluster, run, pubmed, expected, tmp_path):

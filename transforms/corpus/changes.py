@@ -11,8 +11,8 @@ import apache_beam as beam
 import pyarrow as pa
 from apache_beam.pvalue import TaggedOutput
 
-from ontobeam.transforms.corpus.files import fetch_rows, pack, unpack
-from ontobeam.transforms.corpus.latest import ScanKeys, last_of_each, pack_ids, split_by
+from ontobeam.transforms.corpus.files import DataFile, fetch_rows, pack, unpack
+from ontobeam.transforms.corpus.latest import ScanKeys, last_of_each, name_of, pack_ids, split_by
 from ontobeam.transforms.corpus.launch import Launch
 from ontobeam.transforms.corpus.records import (
     DOCUMENT_COLUMNS,
@@ -37,7 +37,9 @@ _OF_LAST_ROW = ["doc_id", *(name for name in SCHEMA.names if name not in DOCUMEN
 class ReadChanges(beam.PTransform):
     """Gives `documents` to annotate, `rows` that need no model, `skipped` and `counts`."""
 
-    def __init__(self, files: Sequence[SourceFile], stored: Sequence[str], launch: Launch) -> None:
+    def __init__(
+        self, files: Sequence[SourceFile], stored: Sequence[str | DataFile], launch: Launch
+    ) -> None:
         super().__init__()
         self._files = list(files)
         self._stored = list(stored)
@@ -61,7 +63,7 @@ class ReadChanges(beam.PTransform):
         last_rows = (
             picked.known
             | "ByDataFile" >> beam.GroupByKey()
-            | "FetchLastRows" >> beam.FlatMap(_fetch, store, self._stored)
+            | "FetchLastRows" >> beam.FlatMap(_fetch, store, [*map(name_of, self._stored)])
         )
         compare = beam.FlatMap(_compare, staging, launch.step, launch.state["first_step"])
         compared = (

@@ -1,8 +1,8 @@
 """The last step of a launch, which makes its files part of the corpus, or fails whole."""
 
-import json
+import time
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, astuple
 from datetime import UTC, datetime
 from typing import Any, get_args
@@ -10,9 +10,11 @@ from typing import Any, get_args
 import pyarrow as pa
 
 from ontobeam.ontology.index import IndexDescriptor
-from ontobeam.transforms.corpus.concepts import commonest, update_concepts
-from ontobeam.transforms.corpus.files import DataFile
+from ontobeam.transforms.corpus.concepts import COUNTS, commonest, count_concepts, join_concepts
+from ontobeam.transforms.corpus.files import DataFile, with_schema
+from ontobeam.transforms.corpus.history import shortened, whole_history
 from ontobeam.transforms.corpus.launch import Launch
+from ontobeam.transforms.corpus.parts import add_part
 from ontobeam.transforms.corpus.snapshot import (
     Snapshot,
     append_version,
@@ -24,6 +26,7 @@ from ontobeam.transforms.documents import Skipped
 from ontobeam.transforms.errors import OutputError
 from ontobeam.transforms.mentions import Status
 from ontobeam.transforms.storage.layout import CORPUS_FORMAT, CORPUS_FORMAT_VERSION
+from ontobeam.transforms.storage.manifests import dump_corpus_manifest
 from ontobeam.transforms.storage.tables import SCHEMAS
 
 _TOTALS = ("documents", "superseded_records", "deleted_records")
@@ -48,10 +51,11 @@ def commit(
     state = _next_state(launch, counts, skipped, indexes)
     manifest = _next_manifest(launch, base, state, added, counts)
     removed = launch.replaces if launch.publish else ()
-    files = [file for file in (base.files if base else []) if file not in removed]
+    gone = {file.name for file in removed}
+    files = [file for file in (base.files if base else []) if file.name not in gone]
     files += added if launch.publish else []
     manifest["retired"], expired = retire(base, manifest, files, launch.keep_days)
-    store.write(manifest_name(launch.step, launch.run_id), json.dumps(manifest, indent=1).encode())
+    store.write(manifest_name(launch.step, launch.run_id), dump_corpus_manifest(manifest))
     try:
         visible = added if launch.publish else []
         append_version(store, base, manifest, visible, removed, launch.kind != "compact")
@@ -64,7 +68,10 @@ def commit(
 
 def has_committed(launch: Launch, snapshot: Snapshot | None) -> bool:
     """Raises if another refresh has committed instead, since this launch then never can."""
-    history = [entry["run_id"] for entry in snapshot.manifest["history"]] if snapshot else []
+    entries = snapshot.manifest["history"] if snapshot else []
+    if entries and launch.step < entries[0]["step"]:
+        entries = whole_history(launch.store, entries)
+    history = [entry["run_id"] for entry in entries]
     if launch.run_id in history:
         return True
     if (history[-1] if history else None) != launch.base:
@@ -87,15 +94,23 @@ def _next_state(
         for name in ("links", "genes")
     )
     concepts, top = before["concepts"], state["commonest_concepts"]
+    counted = state.get("concept_counts")
+
+    def add(table: str, rows: pa.Table, join: Callable[[list[pa.Table]], pa.Table]) -> None:
+        files[table] = add_part(store, files[table], f"{table}/{launch.label}.parquet", rows, join)
+
     if links or genes:
-        table = update_concepts([*map(store.read_table, files["concepts"])], links, indexes, genes)
-        files["concepts"] = [f"concepts/{launch.label}.parquet"]
-        store.write_table(files["concepts"][0], table)
+        names = [counted] if counted else files["concepts"]
+        stored = (with_schema(store.read_table(name), COUNTS) for name in names)
+        table = pa.concat_tables([COUNTS.empty_table(), *stored])
+        table, rows = count_concepts(table, links, genes, indexes, launch.step)
+        store.write_table(counted := f"manifests/{launch.label}-concepts.parquet", table)
         concepts, top = len(table), commonest(table)
+        if rows:
+            add("concepts", rows, join_concepts)
     if skipped:
-        files["errors"] = [*files["errors"], f"errors/{launch.label}.parquet"]
-        rows = [asdict(each) for each in sorted(skipped, key=astuple)]
-        store.write_table(files["errors"][-1], pa.Table.from_pylist(rows, SCHEMAS["errors"]))
+        errors = [asdict(each) for each in sorted(skipped, key=astuple)]
+        add("errors", pa.Table.from_pylist(errors, SCHEMAS["errors"]), pa.concat_tables)
     mentions = {
         kind: {
             status: before["mentions"].get(kind, {}).get(status, 0)
@@ -110,6 +125,7 @@ def _next_state(
         "counts": before | after,
         "commonest_concepts": top,
         "files": files,
+        "concept_counts": counted,
         "ids": state["ids"] + counts[("ids",)],
     }
 
@@ -124,10 +140,12 @@ def _next_manifest(
     before = base.manifest if base else {"history": []}
     now = datetime.now(UTC).isoformat(timespec="seconds")
     entry: dict[str, Any] = {"step": launch.step, "run_id": launch.run_id, "finished": now}
-    entry["kind"] = launch.kind
+    entry |= {"kind": launch.kind, "seconds": round(max(time.time() - launch.started, 0), 1)}
+    entry |= {"files": launch.files, "files_left": launch.files_left} if launch.files else {}
     entry["done"] = {key[1]: count for key, count in sorted(counts.items()) if key[0] == "done"}
     head = {"format": CORPUS_FORMAT, "format_version": CORPUS_FORMAT_VERSION}
-    head |= {"run_id": launch.run_id, "step": launch.step, "history": [*before["history"], entry]}
+    history = [*shortened(launch.store, before["history"]), entry]
+    head |= {"run_id": launch.run_id, "step": launch.step, "history": history}
     # The commit that publishes a draft reports the work of all the draft's launches.
     done = dict(Counter(state.get("done")) + Counter(entry["done"]))
     if not launch.publish:

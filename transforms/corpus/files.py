@@ -24,6 +24,9 @@ class DataFile(NamedTuple):
     name: str  # Within the corpus, as "records/….parquet".
     size: int
     rows: int
+    # Its least and greatest `doc_id`, as text. Version 1 didn't note them.
+    least: str | None = None
+    greatest: str | None = None
 
 
 class DataWriter:
@@ -36,6 +39,7 @@ class DataWriter:
         )
         self._waiting: list[Row] = []
         self._rest = SCHEMA.empty_table()
+        self._bounds: list[str] = []
         self.rows = 0
 
     def add_row(self, row: Row) -> None:
@@ -52,13 +56,16 @@ class DataWriter:
         self._write_waiting()
         if len(self._rest):
             self._file.write(self._rest)
-        return DataFile(self._name, self._file.close(), self.rows)
+        return DataFile(self._name, self._file.close(), self.rows, *self._bounds)
 
     def _write_waiting(self) -> None:
         waiting, self._waiting = self._waiting, []
         self._write(pa.Table.from_pylist(waiting, SCHEMA))
 
     def _write(self, table: pa.Table) -> None:
+        if table:
+            ids = [*self._bounds, *pc.min_max(table["doc_id"]).as_py().values()]
+            self._bounds = [min(ids), max(ids)]
         table = pa.concat_tables([self._rest, table.cast(SCHEMA)])
         whole = len(table) - len(table) % _GROUP_ROWS
         if whole:

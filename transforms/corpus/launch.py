@@ -1,5 +1,6 @@
 """One bounded piece of work on a corpus: a Beam job that ends in a commit."""
 
+import time
 import uuid
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -39,6 +40,10 @@ class Launch:
     description: dict[str, Any]  # For the manifest: the runner, and ontobeam's version.
     keep_days: float
     run_id: str = field(default_factory=new_run_id)
+    # For the time left: the input or data files that it goes through, and those that wait.
+    files: int = 0
+    files_left: int = 0
+    started: float = field(default_factory=time.time)
 
     @property
     def label(self) -> str:

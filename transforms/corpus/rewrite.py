@@ -33,7 +33,11 @@ class LastRows(beam.PTransform):
     """
 
     def __init__(
-        self, store: Store, chosen: Sequence[str], others: Sequence[str], narrow: bool = False
+        self,
+        store: Store,
+        chosen: Sequence[str],
+        others: Sequence[str | DataFile],
+        narrow: bool = False,
     ) -> None:
         super().__init__()
         self._store = store
@@ -48,7 +52,7 @@ class LastRows(beam.PTransform):
             wanted = chosen | "Ids" >> beam.Map(_ids, self._store)
         return (
             pipeline
-            | "Keys" >> ScanKeys(self._store, self._chosen + self._others, wanted)
+            | "Keys" >> ScanKeys(self._store, [*self._chosen, *self._others], wanted)
             | "ById" >> beam.GroupByKey()
             | "PickLast" >> beam.FlatMap(_pick_last, self._chosen)
         )

@@ -4,6 +4,7 @@ A commit is one new entry in the Delta log. Data files and manifests are written
 a unique name, and readers ignore them until an entry in the log refers to them.
 """
 
+import json
 import re
 import time
 from collections.abc import Iterator, Sequence
@@ -16,7 +17,7 @@ from deltalake import CommitProperties, DeltaTable, Schema, Transaction
 from deltalake.exceptions import DeltaError, TableNotFoundError
 from deltalake.transaction import AddAction, RemoveAction
 
-from ontobeam.transforms.corpus.files import RECORDS, DataFile
+from ontobeam.transforms.corpus.files import RECORDS, DataFile, with_schema
 from ontobeam.transforms.corpus.records import SCHEMA
 from ontobeam.transforms.errors import InputError, OutputError
 from ontobeam.transforms.storage.endpoints import delta_options
@@ -27,6 +28,10 @@ from ontobeam.transforms.storage.store import Store
 # The current manifest is named through Delta's application transactions, because those survive
 # the log's clean-up and a commit's own metadata doesn't.
 _STEP, _RUN = "ontobeam.step", "ontobeam.run"
+_ADDED = pa.schema(
+    {"path": pa.string(), "size_bytes": pa.int64(), "num_records": pa.int64()}
+    | {"min.doc_id": pa.string(), "max.doc_id": pa.string()}
+)
 
 
 @dataclass(frozen=True)
@@ -60,14 +65,14 @@ def _snapshot(store: Store, table: DeltaTable) -> Snapshot | None:
         step, run = table.transaction_version(_STEP), table.transaction_version(_RUN)
         if step is None or run is None:
             return None
-        added = pa.table(table.get_add_actions()).select(["path", "size_bytes", "num_records"])
+        added = pa.table(table.get_add_actions(flatten=True))
     name = manifest_name(step, f"{run:012x}")
     try:
         manifest = parse_corpus_manifest(store.read(name), store.url(name))
     except FileNotFoundError as error:
         raise InputError(f"{store.url(name)} is missing") from error
-    rows = zip(*added.to_pydict().values(), strict=True)
-    files = sorted(DataFile(f"{RECORDS}/{path}", size, count) for path, size, count in rows)
+    rows = zip(*with_schema(added, _ADDED).to_pydict().values(), strict=True)
+    files = sorted(DataFile(f"{RECORDS}/{path}", *rest) for path, *rest in rows)
     return Snapshot(table, manifest, files)
 
 
@@ -82,8 +87,7 @@ def append_version(
     """Writes the log's next version after `base`, unless somebody else has."""
     step, run_id, now = manifest["step"], manifest["run_id"], int(time.time() * 1000)
     actions: list[AddAction | RemoveAction] = [
-        AddAction(_path(file), file.size, {}, now, data_change, f'{{"numRecords":{file.rows}}}')
-        for file in added
+        AddAction(_path(file), file.size, {}, now, data_change, _statistics(file)) for file in added
     ]
     actions += [RemoveAction(_path(file), data_change, now, file.size, {}) for file in removed]
     properties = CommitProperties(
@@ -95,6 +99,11 @@ def append_version(
         table = base.table if base else _empty_table(store)
         _add_new_columns(table)
         table.create_write_transaction(actions, "append", SCHEMA, commit_properties=properties)
+
+
+def _statistics(file: DataFile) -> str:
+    bounds = {"minValues": {"doc_id": file.least}, "maxValues": {"doc_id": file.greatest}}
+    return json.dumps({"numRecords": file.rows} | (bounds if file.least is not None else {}))
 
 
 def _add_new_columns(table: DeltaTable) -> None:

@@ -14,6 +14,10 @@ from ontobeam.transforms.storage.store import Store
 
 ARTIFACTS = "artifacts"
 _LABELLED = re.compile(r"\w+/(\d{6,})-([0-9a-f]{12})\b")
+_STEP = re.compile(r"\w+/(\d{6,})\b")
+# Most commits add a small file to these, and a list of all that were joined would grow long.
+_JOINED = ("concepts/", "errors/")
+_MANIFESTS = 3  # A reader needs its manifest only as it starts, so few old ones are kept.
 
 _log = logging.getLogger(__name__)
 
@@ -25,16 +29,36 @@ def pending_files(state: dict[str, Any]) -> list[DataFile]:
 def retire(
     base: Snapshot | None, manifest: dict[str, Any], files: Sequence[DataFile], keep_days: float
 ) -> tuple[dict[str, int], set[str]]:
-    """Gives the unused files to keep for readers, with their last use, and the expired."""
+    """Gives the unused files to keep for readers, with their last use, and the expired.
+
+    A name such as "concepts/000012" stands for all of that folder's files from that step on.
+    """
     if base is None:
         return {}, set()
     now, used = int(time.time()), _in_use(manifest, files)
-    retired = dict.fromkeys(sorted(_in_use(base.manifest, base.files)), now)
-    retired = {
-        name: at for name, at in (retired | base.manifest["retired"]).items() if name not in used
+    ended = _in_use(base.manifest | {"draft": None}, base.files) - used  # No reader saw a draft.
+    retired = {name: at for name, at in base.manifest["retired"].items() if name not in used}
+    for folder in _JOINED:
+        if steps := [_step(name) for name in ended if name.startswith(folder)]:
+            retired = {n: at for n, at in retired.items() if not _is_from(n, folder, min(steps))}
+            retired[f"{folder}{min(steps):06}"] = now
+    retired |= {name: now for name in sorted(ended) if not name.startswith(_JOINED)}
+    kept = {
+        name: at
+        for name, at in retired.items()
+        if now - at < keep_days * 86_400
+        and not (name.startswith("manifests/") and _step(name) < manifest["step"] - _MANIFESTS)
     }
-    kept = {name: at for name, at in retired.items() if now - at < keep_days * 86_400}
-    return kept, retired.keys() - kept.keys()
+    return kept, {*retired, *_in_use(base.manifest, base.files)} - used - kept.keys()
+
+
+def _step(name: str) -> int:
+    found = _STEP.match(name)
+    return int(found[1]) if found else 0
+
+
+def _is_from(name: str, folder: str, step: int) -> bool:
+    return name.startswith(folder) and _step(name) >= step
 
 
 def vacuum(
@@ -42,9 +66,11 @@ def vacuum(
 ) -> None:
     """Deletes the unused files up to this step. A launch that wrote them can no longer commit."""
     needed = _in_use(manifest, files) | manifest["retired"].keys()
+    ranges = [(n.rstrip("0123456789"), _step(n)) for n in manifest["retired"] if _STEP.fullmatch(n)]
     try:
         for name, step, _ in _labelled(store):
-            if step <= manifest["step"] and name not in needed:
+            unused = step <= manifest["step"] and name not in needed
+            if unused and not any(_is_from(name, *each) for each in ranges):
                 store.delete(name)
         for name in expired:
             if name.startswith(f"{ARTIFACTS}/"):
@@ -72,4 +98,5 @@ def _in_use(manifest: dict[str, Any], files: Sequence[DataFile]) -> set[str]:
     for state in filter(None, (manifest, manifest["draft"])):
         names.update(file.name for file in pending_files(state))
         names.update(*state["files"].values(), state["setup"]["artifacts"])
+        names.update(filter(None, [state.get("concept_counts")]))
     return names

@@ -5,7 +5,8 @@ A manifest stays a plain dict, which keeps the fields of later releases that the
 
 import json
 import re
-from typing import Annotated, Any, NotRequired, TypedDict
+from itertools import groupby
+from typing import Annotated, Any, NamedTuple, NotRequired, TypedDict
 
 import msgspec
 
@@ -18,7 +19,15 @@ from ontobeam.transforms.storage.layout import (
 )
 
 _Time = Annotated[str, msgspec.Meta(pattern=r"^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\+00:00$")]
-_DataFile = tuple[str, int, int]  # Its name, size and rows.
+_NUMBERED = re.compile(r"(.*\d\dn)(\d{4,9})([^/]*)", re.DOTALL)  # As PubMed's files are.
+
+
+class _DataFile(NamedTuple):
+    name: str
+    size: int
+    rows: int
+    least: str | None = None
+    greatest: str | None = None
 
 
 class Overrides(TypedDict):
@@ -119,6 +128,7 @@ class CorpusState(Contents):
     pending: list[_DataFile]
     todo: list[_DataFile]
     releases: NotRequired[list[str]]  # Version 1 has only `ontobeam_version`.
+    concept_counts: NotRequired[str | None]
 
 
 class Draft(CorpusState):
@@ -130,13 +140,16 @@ class Commit(TypedDict):
     run_id: str
     kind: str
     done: dict[str, int]
+    seconds: NotRequired[float]
+    files: NotRequired[int]
+    files_left: NotRequired[int]
 
 
 class CorpusManifest(CorpusState, RunManifest):
     step: int
     commit: int
     done: dict[str, int]
-    history: list[Commit]
+    history: Annotated[list[Commit], msgspec.Meta(min_length=1)]
     draft: Draft | None
     retired: dict[str, int]
 
@@ -148,8 +161,43 @@ def parse_manifest(content: bytes, path: str) -> dict[str, Any]:
 
 def parse_corpus_manifest(content: bytes, path: str) -> dict[str, Any]:
     manifest = _parse(content, path, CORPUS_FORMAT, CORPUS_FORMAT_VERSION)
+    for state in (manifest, manifest.get("draft")):
+        if isinstance(state, dict) and isinstance(state.get("inputs"), list):
+            state["inputs"] = [name for run in state["inputs"] for name in _spelled_out(run)]
     check_fields(manifest, path, CorpusManifest)
     return manifest
+
+
+def dump_corpus_manifest(manifest: dict[str, Any]) -> bytes:
+    """Inputs whose numbers follow one another are stored as the first one and their count."""
+    draft = manifest["draft"] and manifest["draft"] | {"inputs": _runs(manifest["draft"]["inputs"])}
+    return json.dumps(manifest | {"inputs": _runs(manifest["inputs"]), "draft": draft}).encode()
+
+
+def _runs(inputs: list[str]) -> list[Any]:
+    def run_of(placed: tuple[int, str]) -> Any:
+        place, name = placed
+        found = _NUMBERED.fullmatch(name)
+        return (found[1], len(found[2]), int(found[2]) - place, found[3]) if found else place
+
+    runs = ([name for _, name in run] for _, run in groupby(enumerate(inputs), run_of))
+    return [[run[0], len(run)] if len(run) > 1 else run[0] for run in runs]
+
+
+def _spelled_out(run: Any) -> list[Any]:
+    match run:
+        case [str(first), int(count)] if (found := _NUMBERED.fullmatch(first)) and count < 10**6:
+            before, number, after = found.groups()
+            return [f"{before}{int(number) + n:0{len(number)}}{after}" for n in range(count)]
+    return [run]
+
+
+def parse_history(content: bytes, path: str) -> list[dict[str, Any]]:
+    try:
+        msgspec.json.decode(content, type=list[Commit])
+    except msgspec.DecodeError as error:
+        raise InputError(f"{path} is damaged: {error}") from error
+    return json.loads(content)
 
 
 def _parse(content: bytes, path: str, name: str, newest: int) -> dict[str, Any]:

@@ -14,6 +14,7 @@ TEXTS = {
     "breast": "Tamoxifen in breast and ovarian cancer with BRCA1 mutations.",
     "kidney": "Cisplatin caused acute kidney injury (AKI). AKI was mild.",
     "asthma": "Aspirin and asthma in children.",
+    "variant": "A first sentence. There was no asthma with BRCA1 c.68_69delAG or rs80357906.",
     "nothing": "A note on our methods.",
 }
 

@@ -108,7 +108,7 @@ def test_the_life_of_a_corpus(
     assert pa.table(reader.scan()).num_rows == 10
     assert pa.table(DeltaTable(corpus / "records").scan()).num_rows == 6
     refresh("--compact", "--keep-days=0")
-    assert len([*corpus.glob("records/*.parquet")]) == len([*corpus.glob("manifests/*")]) == 1
+    assert len([*corpus.glob("records/*.parquet")]) == len([*corpus.glob("manifests/*.json")]) == 1
     DeltaTable(corpus / "records").create_checkpoint()
     for entry in sorted(corpus.glob("records/_delta_log/*.json"))[:-1]:
         entry.unlink()  # As Delta does after 30 days.
@@ -187,7 +187,7 @@ def test_a_citation_after_its_deletion_and_a_file_with_no_readable_record(
 
 
 def test_stages_are_loaded_once_and_the_releases_are_recorded(
-    refresh, mirror, vocab_flags, monkeypatch
+    refresh, mirror, vocab_flags, monkeypatch, ontobeam, corpus, caplog
 ):
     loaded = []
     for stage in (Recognizer, Retriever, Ranker):
@@ -204,6 +204,11 @@ def test_stages_are_loaded_once_and_the_releases_are_recorded(
         said = refresh(*vocab_flags)
     assert sorted(loaded) == ["Ranker", "Recognizer", "Retriever"]
     assert "rows made by ontobeam 0.0.1; `refresh --rebuild`" in said
+    mirror.add(3, (2, "asthma"))
+    refresh()
+    assert "The corpus has rows made by ontobeam 0.0.1; `refresh --rebuild`" in caplog.text
+    both = f"rows made by ontobeam 0.0.1 and {version('ontobeam')}; `refresh --rebuild`"
+    assert both in ontobeam("status", corpus)[1]
     assert f"rows made by ontobeam {version('ontobeam')}\n" in refresh("--rebuild")
 
 

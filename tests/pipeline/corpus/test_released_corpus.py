@@ -123,6 +123,10 @@ def test_a_corpus_refreshes_and_relinks(old, refresh, corpus, manifest, ids, fix
     assert spans["6"] == spans["4"] != []  # The same text, and the same tagger.
 
     current = rows(corpus, "mentions")
+    concepts = [row["concept_id"] for row in rows(corpus, "concepts")]
+    assert sorted(concepts) == sorted({row["concept_id"] for row in current} - {None})
+    assert after["counts"]["concepts"] == len(concepts)
+    assert after["history"][:1] == before["history"]
     refresh("--compact", source=None)
     assert rows(corpus, "mentions") == current
 
@@ -132,6 +136,7 @@ def test_a_corpus_refreshes_and_relinks(old, refresh, corpus, manifest, ids, fix
     assert "4 linked again" in refresh("--relink", *old.flags, chemicals, source=None)
     linked = {row["concept_name"] for row in rows(corpus, "mentions")}
     assert linked >= {"cisplatin", "acute kidney injury"}
+    assert rows(corpus, "mentions", "sentence_end IS NULL OR negated IS NULL") == []
     assert manifest()["settings"]["types"] == before["settings"]["types"]
     assert (
         manifest()["models"]["taggers"][0]["fingerprint"]

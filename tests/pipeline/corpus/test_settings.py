@@ -52,7 +52,7 @@ def test_a_corpus_keeps_its_settings_and_its_own_copies(
     refresh(output=moved)
     assert links(moved, "asthma") == [("T:D8", False)]
 
-    newest = max(moved.glob("manifests/*"))
+    newest = max(moved.glob("manifests/*.json"))
     newest.write_text(json.dumps(json.loads(newest.read_text()) | {"format_version": 99}))
     assert "upgrade ontobeam" in refresh(output=moved, fails=True)
     assert "upgrade ontobeam" in ontobeam("status", moved)[2]
@@ -128,3 +128,20 @@ def test_a_first_refresh_needs_a_source_and_a_folder_of_its_own(refresh, corpus)
     corpus.mkdir()
     (corpus / "manifest.json").write_text("{}")
     assert "a folder of its own" in refresh(fails=True)
+
+
+def test_relinking_gives_sentences_denials_and_variants(
+    refresh, mirror, corpus, diseases, vocab_flags, inference, contents, annotated
+):
+    mirror.add(1, (1, "variant"))
+    refresh(f"--vocab=disease={diseases}")
+    inference()
+    refresh("--relink", *vocab_flags)
+    assert inference() == ([], [1])
+    relinked = contents(corpus)
+    assert relinked == annotated(mirror)
+    [text] = (row["text"] for row in relinked["documents"])
+    by_text = {row["text"]: row for row in relinked["mentions"]}
+    asthma = by_text["asthma"]
+    assert text[asthma["sentence_start"] : asthma["sentence_end"]].startswith("There was no")
+    assert asthma["negated"]
