@@ -24,6 +24,8 @@ _DENIED_AFTER = re.compile(
     r"| ?[:?] ?(?:no|none|nil|neg|negative|absent|denie[sd]|not present)(?= ?(?:[.,;)]|\Z))"
 )
 _SAYS_NO = re.compile(r"(?i:no|not|denies|without) ")
+_BULLET = re.compile(r"[-*•·]|\d{1,2}[.)] ")
+_LEAD_IN = 200  # Characters.
 _QUERIED = re.compile(r"(?:^|[ (])\?\Z")
 
 
@@ -36,9 +38,11 @@ def qualify(document: Document) -> Document:
     for mention in document.mentions:
         by_sentence[_sentence_of(mention, sentences)].add((mention.start, mention.end))
     verdicts: dict[Span, tuple[int, int, bool, bool]] = {}
+    lead_ins = _lead_ins(text, sentences)
     for (start, end), spans in by_sentence.items():
-        own = sorted(spans)
-        judged = judge(text[start:end], [(a - start, b - start) for a, b in own])
+        own, lead_in = sorted(spans), lead_ins.get(start, "")
+        shift = start - len(lead_in)
+        judged = judge(lead_in + text[start:end], [(a - shift, b - shift) for a, b in own])
         verdicts.update(zip(own, ((start, end, *each) for each in judged), strict=True))
     mentions = (
         replace(m, sentence_start=start, sentence_end=end, negated=negated, uncertain=uncertain)
@@ -60,6 +64,19 @@ def _sentences(document: Document) -> list[Span]:
             start = sentences.pop()[0]
         sentences.append((start, end))
     return sentences
+
+
+def _lead_ins(text: str, sentences: Sequence[Span]) -> dict[int, str]:
+    """By each bullet's start, the line above its list, such as "Patient denies:"."""
+    found, lead_in = {}, ""
+    for start, end in sentences:
+        if text[end - 1] == ":":
+            lead_in = text[max(start, end - _LEAD_IN) : end] + " "
+        elif lead_in and _BULLET.match(text, start):
+            found[start] = lead_in
+        else:
+            lead_in = ""
+    return found
 
 
 def _sentence_of(mention: Mention, sentences: Sequence[Span]) -> Span:

@@ -15,6 +15,11 @@ She denied [-diarrhea], [-nausea], [-vomiting], or [-abdominal pain].
 The patient denies any [-chest pain], [-shortness of breath] and [-palpitations].
 Denies [-fevers]/[-chills], changes in vision, [-headache], pain with urination or [-hematuria].
 He denies [-cough] but reports [fever].
+She denied [-fever], a [-sore throat], or [-cough].
+No [-rash], mild or moderate [pain].
+No grade 3, 4 or 5 [-neutropenia] was seen.
+He had no [-rash] and took [aspirin] daily.
+[-Fever]: no. [Hypertension]: yes. [-Gout]: no. [COPD]: yes.
 She denies [-dysuria], admits to [urgency].
 Patient denied [-syncope] and complained of [dizziness].
 NO EVIDENCE OF [-PNEUMOTHORAX] OR [-PLEURAL EFFUSION].
@@ -129,6 +134,20 @@ def test_what_a_sentence_denies_or_supposes(sentence):
         assert verdicts(document) == [
             (m.text, mark) for m, mark in zip(document.mentions, marks, strict=True)
         ]
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        "ROS:\nno [-fever]\n[cough] present\nno [-rash]\n[headache] present",
+        "Patient denies:\n- [-fever]\n- [-cough]\nReports:\n- [rash]\n- no [-itching]\n- [pain]",
+        "Negative for:\n1. [-fever]\n2. [-cough]\n[Gout] is known.\n- [rash]",
+        "The trial (No. ABC-1, no. 5) found no [-rash]. No. of [falls] rose.",
+    ],
+)
+def test_the_lines_of_a_note(note):
+    document, marks = marked(note)
+    assert [mark for _, mark in verdicts(document)] == marks
 
 
 def sentences(document):

@@ -37,8 +37,11 @@ _PREPOSITIONS = _words(
 # After a comma or "and", these begin something that is affirmed.
 _AFFIRMS = _words(
     "the a an his her their its this these all both only just with positive + normal mild moderate "
-    "trace minimal stable good regular unchanged persistent intact still now also subsequently"
+    "trace minimal stable good regular unchanged persistent intact still now also subsequently "
+    "took takes needed needs required requires started used uses"
 )
+# These don't, where the list goes on to an "or": "no fever, a sore throat, or cough".
+_MAY_BE_LISTED = _words("a an mild moderate minimal persistent used")
 _PEOPLE = _words(
     "patient patients subjects participants individuals people children adults women men infants "
     "controls group groups cohort those mice rats animals studies trials articles"
@@ -70,6 +73,7 @@ _SIGNS = _words("effect change changes")  # "no mass effect", "no ischemic chang
 _SUGGEST = _words("suggest indicate support suggesting indicating")
 _OPENS_A_PHRASE = _PREPOSITIONS | _words("given despite due because although though while since")
 _OWN_SUBJECT = _words("no neither nor")
+_ENDS_A_LIST = _NEW_CLAUSE | _VERBS | _PREPOSITIONS | _words("and no not without neither")
 
 
 class Token(NamedTuple):
@@ -154,7 +158,8 @@ def _phrase(words: Sequence[str], is_subject: bool = False, lists: bool = False)
         before = words[place - 1] if place else ":"
         after = words[place + 1] if place + 1 < len(words) else "."
         depth += (word in ("(", "[")) - (word in (")", "]"))
-        if depth < 0 or (not depth and _ends_phrase(before, word, after, place, is_subject)):
+        ends = not depth and _ends_phrase(before, word, after, place, is_subject)
+        if depth < 0 or (ends and not (word == "," and _list_goes_on(words[place + 1 :]))):
             break
         if depth or word in (")", "]"):
             if word in ("but", "except"):
@@ -181,6 +186,14 @@ def _phrase(words: Sequence[str], is_subject: bool = False, lists: bool = False)
     return covered
 
 
+def _list_goes_on(words: Sequence[str]) -> bool:
+    if not (words[0] in _MAY_BE_LISTED or words[0].isdigit()):
+        return False
+    rest = takewhile(lambda word: word not in _ENDS_A_LIST, words[1:])
+    # "mild or moderate pain" is one item.
+    return any(word in ("or", "nor") and (n or words[0].isdigit()) for n, word in enumerate(rest))
+
+
 def _leads_on(before: str, word: str, after: str, is_subject: bool) -> bool:
     tested = is_subject and word == "for"  # "tests for HIV were negative"
     going_on = (word == "to" and after in _SUGGEST) or (word, after) == ("as", "well")
@@ -188,6 +201,8 @@ def _leads_on(before: str, word: str, after: str, is_subject: bool) -> bool:
 
 
 def _ends_phrase(before: str, word: str, after: str, place: int, is_subject: bool) -> bool:
+    if word == "." and not place:  # "No. of falls"
+        return True
     if word == ":":
         return place > 0 and before not in ("following", "symptoms", "of", "for", "including")
     if word in (",", "and") and not is_subject:
