@@ -5,6 +5,7 @@ import os
 import warnings
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import groupby
 from operator import index
 from typing import Any
 
@@ -15,7 +16,9 @@ from ontobeam.transforms.entity_types import type_of_label
 from ontobeam.transforms.errors import InputError
 from ontobeam.transforms.formats.columns import ID_COLUMNS, TEXT_COLUMNS, listed, meaning
 from ontobeam.transforms.formats.inputs import find_inputs
-from ontobeam.transforms.formats.rows import row_records
+from ontobeam.transforms.formats.named_columns import is_numbered, report_doubts
+from ontobeam.transforms.formats.rows import export_row_records, row_records
+from ontobeam.transforms.formats.settings import DEFAULTS
 from ontobeam.transforms.read import read_documents
 
 Element = Document | Mapping[str, Any] | tuple[str, str] | str
@@ -51,14 +54,17 @@ def as_documents(given: Any) -> Iterator[Document]:
     if is_table(given):
         yield from _table_documents(given)
         return
-    for number, element in enumerate([given] if isinstance(given, os.PathLike) else given, 1):
-        if isinstance(element, os.PathLike):
-            yield from _kept(read_documents(find_inputs([os.fspath(element)]).files))
+    numbered = enumerate([given] if isinstance(given, os.PathLike) else given, 1)
+    for are_paths, run in groupby(numbered, lambda pair: isinstance(pair[1], os.PathLike)):
+        if are_paths:  # Together, so that an id that two of them have is read once.
+            paths = [os.fspath(path) for _, path in run]
+            yield from _kept(read_documents(find_inputs(paths).files))
             continue
-        if isinstance(element, str) and os.path.isfile(element):  # noqa: PTH113  It never raises.
-            advice = "is annotated as text; to read the file, give a pathlib.Path"
-            warnings.warn(f"{element!r} {advice}", stacklevel=2)
-        yield as_document(element, str(number))
+        for number, element in run:
+            if isinstance(element, str) and os.path.isfile(element):  # noqa: PTH113  It never raises.
+                advice = "is annotated as text; to read the file, give a pathlib.Path"
+                warnings.warn(f"{element!r} {advice}", stacklevel=2)
+            yield as_document(element, str(number))
 
 
 def is_table(given: Any) -> bool:
@@ -84,17 +90,22 @@ def _table_documents(table: Any) -> Iterator[Document]:
     if columns.isdisjoint(TEXT_COLUMNS):
         raise InputError(f"a table needs the column text, title or abstract; found {listed(names)}")
     has_ids = not columns.isdisjoint(set(ID_COLUMNS) - {"extra"})
-    for label, row in _frame_rows(table) if reader is None else enumerate(_rows(reader), 1):
+    numbered = is_numbered(names, DEFAULTS)
+    report_doubts(names, DEFAULTS, "The table", has_flags=False)
+    rows = _frame_rows(table) if reader is None else enumerate(_rows(reader), 1)
+    for position, (label, row) in enumerate(rows, 1):
         cells = [
             (name, "" if value is None and meaning(name) in TEXT_COLUMNS else value)
             for name, value in [*row, *([] if has_ids else [("id", str(label))])]
         ]
-        records = row_records(cells, "", f"row {label}")
+        records = export_row_records(
+            cells, "table", f"row {label}", position if numbered else None, DEFAULTS
+        )
         for each in (each for each in records if isinstance(each, Skipped)):
             if not isinstance(records[0], Document):
                 raise InputError(f"the table's {each.place}: {each.reason}")
             _log.warning("The table's %s: %s", each.place, each.reason)
-        yield next(record for record in records if isinstance(record, Document))
+        yield next(replace(each, source="") for each in records if isinstance(each, Document))
 
 
 def _rows(reader: pa.RecordBatchReader) -> Iterator[list[tuple[str, Any]]]:

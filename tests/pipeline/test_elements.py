@@ -35,6 +35,21 @@ def test_a_table_without_ids():
     assert read(pa.table({"text": ["a", "b"]}).to_reader()) == [("1", "a"), ("2", "b")]
 
 
+def test_a_table_is_read_as_its_export_would_be(caplog):
+    titles = ["<i>Gout</i>", "B<sub>12</sub>", "Acne"]
+    found = read(pd.DataFrame({"pmid": [0, 0, None], "title": titles, "abstract": "So."}))
+    assert [text for _, text in found] == ["Gout So.", "B12 So.", "Acne So."]
+    assert len(dict(found)) == 3
+    read(pd.DataFrame({"id": [1], "Titel": ["Gicht"], "abstract": ["So."]}))
+    assert "'Titel' holds them, name it title" in caplog.text
+
+
+def test_paths_that_share_an_id(tmp_path):
+    for name in "ab":
+        (tmp_path / f"{name}.jsonl").write_text(json.dumps({"id": 1, "text": name}))
+    assert read([*sorted(tmp_path.iterdir()), "c"]) == [("1", "b"), ("3", "c")]
+
+
 def test_a_table_keeps_its_details_and_survives_a_bad_one(caplog):
     table = pa.table({"id": ["a", "b"], "text": ["x", "y"], "year": ["2020", "n.d."]})
     frame = table.append_column("publication_types", [[["Review"], None]]).to_pandas()

@@ -19,7 +19,7 @@ NAMES: dict[str, tuple[str, ...]] = {
     "text": (),
     "title": (
         *("article_title", "articletitle", "document_title", "primary_title", "title_primary"),
-        *("item_title", "paper_title", "ti", "display_name"),
+        *("item_title", "paper_title", "ti", "display_name", "original_title"),
     ),
     "abstract": ("abstract_note", "abstractnote", "abstract_text", "abstracttext", "ab"),
     "title_length": (),

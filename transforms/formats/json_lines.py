@@ -16,10 +16,12 @@ from ontobeam.transforms.formats.columns import (
 from ontobeam.transforms.formats.limits import RECORD_TOO_LONG
 from ontobeam.transforms.formats.lines import Line, cut_short, read_lines
 from ontobeam.transforms.formats.named_columns import (
+    is_like_a_title,
     is_numbered,
     missing_column,
     renamed,
     report_doubts,
+    report_unread_text,
 )
 from ontobeam.transforms.formats.rows import export_row_records
 from ontobeam.transforms.formats.settings import DEFAULTS, ReadSettings
@@ -30,7 +32,7 @@ def read_json_lines(
 ) -> Iterator[Record]:
     is_corpus = False
     first_problem = None
-    position, numbered = 0, False
+    position, numbered, doubted = 0, False, False
     for line in read_lines(stream, source, "", settings.encoding):
         if line.text.isspace():
             continue
@@ -46,6 +48,10 @@ def read_json_lines(
             has_ids = any(meaning(name) in ID_COLUMNS for name in columns)
             numbered = is_numbered(row, settings) and not has_ids
             report_doubts(row, settings, source)
+            doubted = any(map(is_like_a_title, columns))
+        elif not doubted and any(map(is_like_a_title, columns)):
+            report_unread_text(row, settings, source)
+            doubted = True
         if not is_corpus:
             problem = missing_column(list(row), settings)
             is_corpus = not problem and (numbered or has_document_columns(columns))

@@ -19,7 +19,9 @@ from ontobeam.transforms.formats.settings import ReadSettings
 
 # A named column also displaces those that would be read in its stead.
 _DISPLACED = {"title": ("title",), "abstract": ("abstract", "text"), "text": ("text", "abstract")}
-_LIKE_A_TITLE = re.compile(r"title|titel|titre|t[ií]tulo|titolo|headline|heading", re.IGNORECASE)
+_LIKE_A_TITLE = re.compile(
+    r"(?i)title|titel|titre|t[ií]tulo|titolo|headline|heading|^(?:name|study|paper|article)$"
+)
 
 _log = logging.getLogger(__name__)
 
@@ -69,39 +71,47 @@ def missing_column(names: list[str], settings: ReadSettings) -> str | None:
     return None
 
 
-def report_doubts(names: Collection[str], settings: ReadSettings, source: str) -> None:
-    report_two_ids(names, settings, source)
-    _report_unread_text(names, settings, source)
+def report_doubts(
+    names: Collection[str], settings: ReadSettings, source: str, has_flags: bool = True
+) -> None:
+    report_two_ids(names, settings, source, has_flags)
+    report_unread_text(names, settings, source, has_flags)
 
 
-def report_two_ids(names: Iterable[str], settings: ReadSettings, source: str) -> None:
+def report_two_ids(
+    names: Iterable[str], settings: ReadSettings, source: str, has_flags: bool = True
+) -> None:
     """An id of the table's own may number its rows, or tell apart the passages of one paper."""
     if not settings.id_column and {"id", "pmid"} <= set(map(meaning, names)):
-        _log.warning(
-            "%s has both ids and PMIDs; the ids are used unless --id-column names the other", source
-        )
+        unless = "--id-column names the other" if has_flags else "you drop them"
+        _log.warning("%s has both ids and PMIDs; the ids are used unless %s", source, unless)
 
 
-def _report_unread_text(names: Iterable[str], settings: ReadSettings, source: str) -> None:
+def report_unread_text(
+    names: Iterable[str], settings: ReadSettings, source: str, has_flags: bool = True
+) -> None:
     """Warns where a table may hold titles or abstracts that are not read."""
     columns = renamed(names, settings)
     read = set(map(meaning, columns))
     unread = [name for name in columns if name.strip() and not meaning(name)]
-    titles = [name for name in unread if _LIKE_A_TITLE.search(name)]
+    titles = list(filter(is_like_a_title, unread))
     # Abstracts nearly always come with titles, under whatever name.
     if "title" not in read and (titles or (unread and "abstract" in read)):
         _log.warning(
-            "%s has no column of titles that is known. If one of %s holds them, name it with "
-            "--title-column",
+            "%s has no column of titles that is known. If one of %s holds them, name it %s",
             source,
             listed(list(dict.fromkeys(titles + unread))),
+            "with --title-column" if has_flags else "title",
         )
     if {"text", "abstract"} <= read:
+        unless = "--abstract-column names the other" if has_flags else "you drop them"
         _log.warning(
-            "%s has both texts and abstracts; the texts are used unless --abstract-column names "
-            "the other",
-            source,
+            "%s has both texts and abstracts; the texts are used unless %s", source, unless
         )
+
+
+def is_like_a_title(name: str) -> bool:
+    return bool(_LIKE_A_TITLE.search(name)) and not meaning(name)
 
 
 def _names_the_text(settings: ReadSettings) -> bool:

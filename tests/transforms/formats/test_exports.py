@@ -221,6 +221,7 @@ def test_a_title_that_is_no_text_is_reported(read):
     [
         ("id,Name,abstract", "'Name' holds them, name it with --title-column"),
         ("id,Headline,text", "'Headline' holds them, name it with --title-column"),
+        ("id,Study,text", "'Study' holds them"),
         ("id,abstract,text", "--abstract-column"),
         ("id,label,text", ""),
         ("label,title,abstract", ""),
@@ -231,6 +232,14 @@ def test_text_that_may_be_unread_gets_a_warning(read, caplog, monkeypatch, heade
     read("a.csv", f"{header}\n1,A,B\n")
     assert advice in caplog.text
     assert bool(advice) == bool(caplog.text)
+
+
+def test_a_title_that_only_some_rows_have(read, caplog, monkeypatch):
+    monkeypatch.setattr(logging.getLogger("ontobeam"), "propagate", True)
+    read("a.jsonl", '{"id": 1, "text": "A"}\n{"id": 2, "headline": "B", "text": "C"}\n')
+    assert "'headline' holds them" in caplog.text
+    (found,) = read("a.csv", "id,Title,Original Title,Abstract\n1,,Gicht,It hurts.\n")
+    assert found.text == "Gicht It hurts."
 
 
 @pytest.mark.parametrize(
