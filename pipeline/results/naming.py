@@ -9,6 +9,7 @@ from duckdb import DuckDBPyConnection
 
 from ontobeam.pipeline.errors import UsageError
 from ontobeam.pipeline.terminal import one_line
+from ontobeam.transforms.entity_types import BUILT_IN_TYPES
 
 Key = tuple[str, str]  # A concept's type and id.
 
@@ -85,7 +86,12 @@ def find_branch(sql: DuckDBPyConnection, terms: Iterable[str], run_types: Iterab
     """Each term is a type, a concept or TYPE=CONCEPT, or several of those joined by |."""
     linked_types = sql.execute("SELECT DISTINCT entity_type FROM concepts").fetchall()
     types = {*run_types, *(kind for (kind,) in linked_types)}
-    branches = [_branch(sql, each, types) for term in terms for each in _split(term, types)]
+    wanted = [each for term in terms for each in _split(term, types | {*BUILT_IN_TYPES})]
+    empty = (types | {*BUILT_IN_TYPES}) - {kind for (kind,) in linked_types}
+    if others := [each for each in wanted if each.lower() not in empty]:
+        for each in sorted({*wanted} - {*others}):
+            _log.warning("This result has no linked mention of the type %s", each.lower())
+    branches = [_branch(sql, each, types) for each in others or wanted]
     return Branch(
         " or ".join(branch.label for branch in branches),
         frozenset(key for branch in branches for key in branch.members),

@@ -118,6 +118,12 @@ def test_sentences_come_newest_first_with_descendants_and_without_denials(write,
     assert "Denied mentions left out: 1" in ran.err
 
 
+def test_a_type_without_links_is_left_out_of_several(write, ontobeam):
+    ran = ontobeam("evidence", write(), "D:kidney", "--with", "chemical,cell_line")
+    assert "1. cisplatin" in ran.out
+    assert "no linked mention of the type cell_line" in ran.err
+
+
 def test_what_is_everywhere_does_not_top_the_ranking(write, ontobeam):
     ran = ontobeam("evidence", write(), "D:kidney", "--with", "chemical", "--sentences", 2)
     assert ran.out.splitlines()[1:] == [
