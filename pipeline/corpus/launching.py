@@ -4,6 +4,8 @@ from collections import Counter
 
 from apache_beam.options.pipeline_options import DirectOptions, PipelineOptions
 
+from ontobeam.models.loading import choose_device
+from ontobeam.models.sharing.client import sharing_models
 from ontobeam.pipeline.corpus.graph import add_job
 from ontobeam.pipeline.corpus.jobs import Job
 from ontobeam.pipeline.corpus.setup import stored_plan
@@ -14,6 +16,13 @@ from ontobeam.transforms.corpus.launch import Launch
 from ontobeam.transforms.corpus.snapshot import load_snapshot
 from ontobeam.transforms.corpus.vacuum import discard
 from ontobeam.transforms.errors import OutputError
+
+
+def hold_device(device: str, options: PipelineOptions) -> None:
+    """Starts this machine's model server, if it has a GPU, so that it lasts from job to job."""
+    if is_local(options):
+        with sharing_models():
+            choose_device(device)
 
 
 def run_job(job: Job, device: str, options: PipelineOptions, wait: bool) -> None:

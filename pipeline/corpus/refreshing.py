@@ -44,9 +44,10 @@ class Refresh:
             return
         self._warn_of_other_releases(first.launch)
         # These import Beam, which a refresh with nothing to do shouldn't wait for.
-        from ontobeam.pipeline.corpus.launching import run_job
+        from ontobeam.pipeline.corpus.launching import hold_device, run_job
         from ontobeam.transforms.running import keeping_stages
 
+        hold_device(self._request.device, self._beam)
         with keeping_stages():
             for job in chain([first], jobs):
                 _log.info("%s", job.title)
@@ -93,7 +94,11 @@ class Refresh:
             _log.warning("The corpus has no unfinished work to abandon")
             return
         # A mistake in the other flags must show before days of work are gone.
-        settings.changed_flags(self._request.flags, published, self._request.again)
+        request = self._request
+        settings.changed_flags(request.flags, published, request.again)
+        overrides = settings.wanted_overrides(request.overrides, published)
+        if request.again:
+            self._changed_setup(overrides, published)
         documents = self._state["counts"]["documents"]
         title = f"Abandoning the unfinished {self._draft}, of {documents:,} documents"
         yield Job(self._launch("settings", published), title)
@@ -127,17 +132,18 @@ class Refresh:
         while self._draft:
             yield self._again(self._state)
 
-    def _changed_setup(self, overrides: settings.Overrides) -> State:
+    def _changed_setup(self, overrides: settings.Overrides, state: State | None = None) -> State:
         from ontobeam.pipeline.corpus.setup import new_setup, relinked_setup
 
         request, rest = self._request, (overrides, self._request.device, self._beam)
         if not self.snapshot:
             return new_setup(self._store, request.flags, *rest)
+        state = state or self._state
         if request.again == "rebuild":
-            return new_setup(self._store, self._state["setup"]["flags"] | request.flags, *rest)
+            return new_setup(self._store, state["setup"]["flags"] | request.flags, *rest)
         # A repeated --vocab fetches the vocabulary's newer release only with --relink.
         given = request.flags if request.again else {}
-        return relinked_setup(self._store, self._state, given, *rest)
+        return relinked_setup(self._store, state, given, *rest)
 
     def _again(self, state: State) -> Job:
         assert self.snapshot
@@ -221,6 +227,7 @@ class Refresh:
                 state = state | {"search": search, "inputs": [source]}
                 launch = replace(self._launch("refresh", state), run_id=run_id)
                 title = f"Reading {len(batch) - len(missing):,} records from PubMed"
+                title += f"; {len(pmids):,} more to go" if pmids else ""
                 yield Job(launch, title, files, others=self._stored(state))
             gone, unsaved = [], False
 

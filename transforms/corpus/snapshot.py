@@ -28,6 +28,8 @@ from ontobeam.transforms.storage.store import Store
 # The current manifest is named through Delta's application transactions, because those survive
 # the log's clean-up and a commit's own metadata doesn't.
 _STEP, _RUN = "ontobeam.step", "ontobeam.run"
+# Unless it is told, deltalake takes the other columns' missing bounds to rule out every file.
+_BOUNDED = {"delta.dataSkippingStatsColumns": "doc_id"}
 _ADDED = pa.schema(
     {"path": pa.string(), "size_bytes": pa.int64(), "num_records": pa.int64()}
     | {"min.doc_id": pa.string(), "max.doc_id": pa.string()}
@@ -97,7 +99,7 @@ def append_version(
     )
     with _delta_errors(store, OutputError):
         table = base.table if base else _empty_table(store)
-        _add_new_columns(table)
+        _upgrade(table)
         table.create_write_transaction(actions, "append", SCHEMA, commit_properties=properties)
 
 
@@ -106,11 +108,14 @@ def _statistics(file: DataFile) -> str:
     return json.dumps({"numRecords": file.rows} | (bounds if file.least is not None else {}))
 
 
-def _add_new_columns(table: DeltaTable) -> None:
+def _upgrade(table: DeltaTable) -> None:
     """Widens a table of an earlier release. Delta's readers give null for what old files lack."""
+    once = CommitProperties(max_commit_retries=0)
     present = {field.name: field for field in table.schema().fields}
     if new := [f for f in Schema.from_arrow(SCHEMA).fields if f != present.get(f.name)]:
-        table.alter.add_columns(new, commit_properties=CommitProperties(max_commit_retries=0))
+        table.alter.add_columns(new, commit_properties=once)
+    if not _BOUNDED.items() <= table.metadata().configuration.items():
+        table.alter.set_table_properties(_BOUNDED, commit_properties=once)
 
 
 def _empty_table(store: Store) -> DeltaTable:
@@ -119,6 +124,7 @@ def _empty_table(store: Store) -> DeltaTable:
         SCHEMA,
         mode="ignore",
         name=CORPUS_FORMAT,
+        configuration=_BOUNDED,
         storage_options=delta_options(store.location),
         commit_properties=CommitProperties(max_commit_retries=0),
     )

@@ -8,6 +8,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pytest
 from deltalake import DeltaTable
 
@@ -30,6 +31,7 @@ def assert_each_row_once(corpus):
     rows = pa.table(table.scan()).select(["commit", "doc_id"]).to_pylist()
     expected = [(1, "1"), (1, "2"), (2, "1"), (2, "2"), (2, "3")]
     assert sorted(tuple(row.values()) for row in rows) == expected
+    assert table.to_pyarrow_dataset().count_rows(pc.field("commit") > 1) == 3
     assert {*map(Path, table.file_uris())} == {*corpus.glob("records/*.parquet")}
     assert not [*corpus.glob("staging/*")]
 

@@ -1,6 +1,5 @@
 """A corpus after many commits, the progress of long work, and giving it up."""
 
-import logging
 import re
 from collections import Counter
 
@@ -51,7 +50,7 @@ def test_many_commits_leave_a_short_manifest_and_lose_nothing(
         advance(46)
         assert early_reader.sql.sql("SELECT count(name) FROM concepts").fetchall() == [(7,)]
         assert early_reader.sql.sql("SELECT count(place) FROM errors").fetchall() == [(14,)]
-    assert max(sizes[-20:]) < max(sizes[:20]) + 200
+    assert max(sizes[-20:]) < 1.1 * max(sizes[:20])
     assert len([*corpus.glob("manifests/*.*")]) <= 2 * (vacuum._MANIFESTS + 1)
 
     whole, now = manifest(), contents(corpus)
@@ -76,18 +75,17 @@ def test_many_commits_leave_a_short_manifest_and_lose_nothing(
 
 
 def test_a_first_build_tells_its_progress_and_opens_only_the_files_that_matter(
-    refresh, mirror, corpus, vocab_flags, ontobeam, caplog, monkeypatch, contents, annotated
+    refresh, mirror, corpus, vocab_flags, ontobeam, monkeypatch, contents, annotated
 ):
     scanned, scan = [], latest.scan_keys
     monkeypatch.setattr(latest, "scan_keys", lambda *a: scanned.append(a[1][8:14]) or scan(*a))
-    caplog.set_level(logging.INFO, "ontobeam")
     mirror.add(1, (11, "asthma"), (13, "asthma"))
     mirror.add(2, (21, "asthma"), (23, "asthma"))
     mirror.add(3, (13, "kidney"), (15, "asthma"), (30, "asthma"))
     mirror.add(4, deleted=[21])
-    refresh(*vocab_flags, "--max-files=2")
-    assert "Reading pubmed26n0001: 0 of 4 files done, 4 to go\n" in caplog.text
-    assert re.search(r"pubmed26n0002: 1 of 4 files done, 3 to go, \w+ \d+ minutes", caplog.text)
+    said = ontobeam("refresh", mirror, "--output", corpus, *vocab_flags, "--max-files=2")[2]
+    assert "Reading pubmed26n0001: 0 of 4 files done, 4 to go\n" in said
+    assert re.search(r"pubmed26n0002: 1 of 4 files done, 3 to go, \w+ \d+ minutes", said)
     status = ontobeam("status", corpus)[1]
     assert re.search(r"To do +2 files as of the last commit, \w+ \d+ minutes", status)
     assert scanned == []
@@ -114,18 +112,19 @@ def test_the_time_left_follows_the_pace_of_like_work(files, said):
 
 
 def test_a_half_built_year_can_be_abandoned(
-    refresh, mirror, corpus, vocab_flags, contents, annotated, manifest, caplog
+    refresh, mirror, corpus, vocab_flags, contents, annotated, manifest, ontobeam
 ):
     mirror.add(1, (1, "asthma"), (2, "kidney"))
     refresh(*vocab_flags)
     old, stored = contents(corpus), {*corpus.glob("[rc]*/*.parquet")}
-    assert "Nothing new" in refresh("--abandon", source=None)
-    assert "no unfinished work" in caplog.text
+    assert "no unfinished work" in ontobeam("refresh", "--output", corpus, "--abandon")[2]
 
     next_year = [mirror.add(number, (number + 4, "breast"), year=27) for number in (1, 2)]
     assert "--abandon drops it" in refresh("--max-files=1")
     assert "or add --abandon" in refresh("--relink", fails=True)
     assert "add --relink" in refresh("--abandon", "--min-score=0.9", source=None, fails=True)
+    for mistake in (["--overrides=absent.csv"], ["--rebuild", "--types=diseese"]):
+        refresh("--abandon", *mistake, source=None, fails=True)
     assert manifest()["draft"]
 
     said = refresh("--abandon", source=None)
@@ -139,3 +138,10 @@ def test_a_half_built_year_can_be_abandoned(
     mirror.add(2, (5, "breast"), deleted=[1])
     refresh()
     assert contents(corpus) == annotated(mirror)
+
+    for number in (1, 2):
+        mirror.add(number, (number + 4, "breast"), year=27)
+    old = contents(corpus)
+    refresh("--max-files=1")
+    refresh("--abandon", "--rebuild", source=None)
+    assert (contents(corpus), manifest()["draft"]) == (old, None)

@@ -187,7 +187,7 @@ def test_a_citation_after_its_deletion_and_a_file_with_no_readable_record(
 
 
 def test_stages_are_loaded_once_and_the_releases_are_recorded(
-    refresh, mirror, vocab_flags, monkeypatch, ontobeam, corpus, caplog
+    refresh, mirror, vocab_flags, monkeypatch, ontobeam, corpus
 ):
     loaded = []
     for stage in (Recognizer, Retriever, Ranker):
@@ -205,8 +205,8 @@ def test_stages_are_loaded_once_and_the_releases_are_recorded(
     assert sorted(loaded) == ["Ranker", "Recognizer", "Retriever"]
     assert "rows made by ontobeam 0.0.1; `refresh --rebuild`" in said
     mirror.add(3, (2, "asthma"))
-    refresh()
-    assert "The corpus has rows made by ontobeam 0.0.1; `refresh --rebuild`" in caplog.text
+    warning = "The corpus has rows made by ontobeam 0.0.1; `refresh --rebuild`"
+    assert warning in ontobeam("refresh", "--output", corpus)[2]
     both = f"rows made by ontobeam 0.0.1 and {version('ontobeam')}; `refresh --rebuild`"
     assert both in ontobeam("status", corpus)[1]
     assert f"rows made by ontobeam {version('ontobeam')}\n" in refresh("--rebuild")

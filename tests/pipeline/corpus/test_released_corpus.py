@@ -9,6 +9,7 @@ from dataclasses import asdict
 from types import SimpleNamespace
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import pytest
 from deltalake import DeltaTable
@@ -119,6 +120,11 @@ def test_a_corpus_refreshes_and_relinks(old, refresh, corpus, manifest, ids, fix
     records = pa.table(DeltaTable(corpus / "records").scan())
     assert records["mentions"].type.value_type.names == SCHEMAS["mentions"].names[1:]
     assert len(records) == 9
+    for column, value in {"doc_id": "4", "commit": 1, "deleted": False}.items():
+        found = (
+            DeltaTable(corpus / "records").to_pyarrow_dataset().filter(pc.field(column) == value)
+        )
+        assert found.count_rows() == records[column].to_pylist().count(value) > 0
     spans = {row["doc_id"]: row["spans"] for row in records.to_pylist()}
     assert spans["6"] == spans["4"] != []  # The same text, and the same tagger.
 
