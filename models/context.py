@@ -72,6 +72,7 @@ def load_contexts(path: str | None) -> dict[str, Context]:
 
 def save_contexts(contexts: Mapping[str, Context], path: Path) -> None:
     types = {kind: asdict(context) for kind, context in contexts.items()}
-    short_forms = max((each.pop("short_forms") for each in types.values()), key=len, default={})
+    copies = [each.pop("short_forms") for each in types.values()]
+    short_forms: dict = max(copies, key=len, default={})
     stored = {"format": _FORMAT, "version": _VERSION, "types": types, "short_forms": short_forms}
     path.write_text(json.dumps(stored, ensure_ascii=False) + "\n", encoding="utf-8")

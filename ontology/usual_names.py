@@ -112,7 +112,7 @@ def with_table(concepts: Sequence[Concept], table: str) -> list[Concept]:
             if (known := text.lower()) in wanted and scope <= Scope.NARROW:
                 claim = scope, concept.id
                 owners[known] = min(claim, owners.get(known, claim))
-    found = defaultdict(list)
+    found: dict[str, list[str]] = defaultdict(list)
     for texts, names in rows:
         if owner := next(filter(None, map(owners.get, names.lower().split("|"))), None):
             found[owner[1]] += texts.split("|")

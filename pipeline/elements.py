@@ -54,7 +54,8 @@ def as_documents(given: Any) -> Iterator[Document]:
     if is_table(given):
         yield from _table_documents(given)
         return
-    numbered = enumerate([given] if isinstance(given, os.PathLike) else given, 1)
+    elements: Any = [given] if isinstance(given, os.PathLike) else given
+    numbered = enumerate(elements, 1)
     for are_paths, run in groupby(numbered, lambda pair: isinstance(pair[1], os.PathLike)):
         if are_paths:  # Together, so that an id that two of them have is read once.
             paths = [os.fspath(path) for _, path in run]

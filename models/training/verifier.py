@@ -68,7 +68,7 @@ def train_verifier(mentions: Sequence[Sequence[Answered]], recipe: Recipe, outpu
 
 
 def _varied(own: Sequence[Answered], rng: random.Random) -> list[Answered]:
-    changes = {}
+    changes: dict[str, Any] = {}
     if any(right for _, right in own) and rng.random() < _WITHOUT_CONTEXT:
         changes |= {"before": "", "after": ""}
     if rng.random() < _WITHOUT_TYPE:

@@ -115,7 +115,7 @@ def read_files(
             )
         case Format.MESH:
             return read_mesh(paths, entity_type, root)
-        case Format.CELLXGENE:
+        case Format.CELLXGENE | Format.PACKAGED_MONDO:
             return read_cellxgene(path)
         case Format.HGNC:
             return read_hgnc(path)

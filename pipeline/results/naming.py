@@ -113,8 +113,8 @@ def _split(term: str, types: set[str]) -> list[str]:
 def _branch(sql: DuckDBPyConnection, term: str, types: set[str]) -> Branch:
     if term.lower() in types:
         query = "SELECT entity_type, concept_id FROM concepts WHERE entity_type = ?"
-        if members := sql.execute(query, [term.lower()]).fetchall():
-            return Branch(f"any {term.lower()}", frozenset(members))
+        if rows := sql.execute(query, [term.lower()]).fetchall():
+            return Branch(f"any {term.lower()}", frozenset(rows))
         raise UsageError(f"this result has no linked mention of the type {term.lower()}")
     before, _, after = term.partition("=")
     kind, name = (before.lower(), after) if before.lower() in types else (None, term)

@@ -33,7 +33,7 @@ def names_in_use(
         return Counter(n for text in some for n in {text[a:b] for a, b in matcher.find(text)})
 
     taught = {name_form(fold(written)) for written in spellings(corpus)}
-    found = defaultdict(list)
+    found: dict[str, list[str]] = defaultdict(list)
     for written, count in sorted(spellings(texts).items()):
         form = name_form(fold(written))
         if form not in taught and len(owners[form]) == 1:

@@ -32,7 +32,7 @@ def evidence_for(
     doubt: float = 0.0,
     standing: Standing | None = None,
 ) -> list[FullEvidence]:
-    folded = folded or fold(query)
+    folded, standing = folded or fold(query), standing or Standing(doubt)
     short = is_short_form(query, folded)
     # Where the query is a known mention, the vocabulary's preference for it no longer counts.
     claimed = any(c.known and c.name == folded for c in candidates)
@@ -49,8 +49,13 @@ def evidence_for(
             c.support,
             c.other_species,
             c.context,
-            *wording[1:],
-            *(standing or Standing(doubt)),
+            wording.spelling,
+            wording.unsaid,
+            wording.unmatched,
+            wording.conflict,
+            wording.narrower,
+            wording.broader,
+            *standing,
             c.read,
             _log_odds(c.relevance) if c.read else 0.0,
             c.inner,

@@ -154,7 +154,7 @@ def _beside(text: str, variants: Sequence[Placed], genes: Sequence[Gene]) -> lis
             lists.append([])
         lists[-1].append(variant)
     found: list[Gene | None] = []
-    used = None
+    used: Gene | None = None
     for listed in lists:
         start, end = listed[0].start, listed[-1].end
         place = bisect_left(genes, start, key=lambda gene: gene.start)
@@ -163,11 +163,10 @@ def _beside(text: str, variants: Sequence[Placed], genes: Sequence[Gene]) -> lis
         # In "V600E in BRAF, G12D in KRAS" the first gene is spoken for.
         if before and before is not used and _fills(_BEFORE, text, before.end, start):
             comma = "," in text[before.end : start]
-            gene = after if comma and after and _follows(text, end, after) else before
+            used = after if comma and after and _follows(text, end, after) else before
         else:
-            gene = after if after and _follows(text, end, after) else None
-        used = gene
-        found += [gene] * len(listed)
+            used = after if after and _follows(text, end, after) else None
+        found += [used] * len(listed)
     return found
 
 

@@ -4,6 +4,7 @@ The HGVS libraries read the strict ones alone, and papers mostly write the other
 """
 
 from collections.abc import Callable, Iterator
+from typing import TypeAlias
 
 import regex
 
@@ -54,7 +55,7 @@ _SELDOM = 0.03
 _LONG_PROTEIN = 2500
 _LONGEST_RANGE = 300  # "1397-1401del" is a range, and "1717-1del" lies in an intron.
 
-Match = regex.Match[str]
+Match: TypeAlias = regex.Match[str]
 Read = Callable[[Match], list[Forms]]  # One for each variant: "V600E/K" is two.
 _RULES: list[tuple[regex.Pattern[str], Read, Callable[[Match], object]]] = []
 
@@ -349,4 +350,5 @@ def _matches(text: str) -> Iterator[Spelling]:
         for match in pattern.finditer(text):
             if match.span() not in taken and (variants := read(match)):
                 taken.add(match.span())
-                yield from (Spelling(*match.span(), f, bool(unmistakable(match))) for f in variants)
+                start, end = match.span()
+                yield from (Spelling(start, end, f, bool(unmistakable(match))) for f in variants)

@@ -10,7 +10,7 @@ from ontobeam.transforms.variants.forms import (
     protein_substitution,
     translate,
 )
-from ontobeam.transforms.variants.notation import plain_signs, span_from
+from ontobeam.transforms.variants.notation import Match, plain_signs, span_from
 
 _BASE_NAMES = {"aden": "A", "cyt": "C", "guan": "G", "thym": "T", "ur": "T"}
 _NAMES = sorted(n for names in AMINO_ACIDS.values() for n in names if n.isalpha() or " " in n)
@@ -34,8 +34,6 @@ _BASE_WORDS = ("nucleotide", "base", "nt", "c.")
 _EDIT = regex.compile(r"(?i)\b(del|ins|dup)(?:etion|ertion|lication)\b")
 _SEQUENCE = regex.compile(r"\b[ACGT]{2,200}\b")
 _LONGEST = 200  # Characters.
-
-Match = regex.Match[str]
 
 
 def read_phrase(phrase: str) -> Forms:
