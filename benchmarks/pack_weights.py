@@ -1,4 +1,4 @@
-"""Stores trained models as the `compact` profile's weights: 8-bit differences from their bases."""
+"""Stores a trained model as the `compact` profile's weights: its differences from its base."""
 
 import argparse
 import json
@@ -30,11 +30,10 @@ def main() -> None:
     output = Path(str(checkpoint.differences))
     shutil.rmtree(output, ignore_errors=True)
     base = fetch_checkpoint(replace(checkpoint, differences=None), cache_dir())
-    pack_differences(base, args.trained, output)
+    pack_differences(base, args.trained, output, bits=8 if args.role == "encoder" else 4)
     if args.role == "tagger":
-        config = json.loads((output / "config.json").read_text()) | {
-            "min_confidence": MIN_CONFIDENCE
-        }
+        config = json.loads((output / "config.json").read_text())
+        config["min_confidence"] = MIN_CONFIDENCE
         (output / "config.json").write_text(json.dumps(config, indent=2, sort_keys=True) + "\n")
 
 

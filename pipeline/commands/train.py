@@ -22,6 +22,18 @@ def add_to(commands: Any) -> None:
 
     base = _add_model(models, "pretrain", "a base model further, on unlabelled text", 1, 1e-4)
     base.add_argument("corpora", nargs="+", metavar="INPUT", help="documents, as for annotate")
+    base.add_argument(
+        "--masked-words",
+        action="store_true",
+        help="learn masked words alone, with letter case and spacing, as compact's base did",
+    )
+    base.add_argument(
+        "--pieces",
+        type=_at_least(0),
+        default=0,
+        metavar="N",
+        help="first learn this many word pieces from the documents; implies --masked-words",
+    )
 
     tagger = _add_model(models, "tagger", "the tagger, on annotated corpora", 4, 3e-4)
     tagger.add_argument(

@@ -15,6 +15,7 @@ from ontobeam.models.loading import choose_device
 from ontobeam.models.profile import COMPACT_BASE, Checkpoint, load_profile
 from ontobeam.models.training.encoder import train_encoder
 from ontobeam.models.training.loop import Recipe
+from ontobeam.models.training.masked_words import pretrain_on_words
 from ontobeam.models.training.pretraining import pretrain
 from ontobeam.models.training.reranker import Search, train_reranker
 from ontobeam.models.training.synonyms import Synonyms
@@ -62,7 +63,7 @@ def train(args: argparse.Namespace) -> None:
         learning_rate=args.learning_rate,
         batch_tokens=args.batch_tokens,
         seed=args.seed,
-        train_embeddings=args.train_embeddings,
+        train_embeddings=args.train_embeddings or bool(getattr(args, "pieces", 0)),
         device=choose_device(args.device),
         checkpoint_seconds=args.checkpoint_seconds,
         bfloat16=args.bfloat16,
@@ -71,7 +72,10 @@ def train(args: argparse.Namespace) -> None:
     fetch_checkpoint(Checkpoint(recipe.base), cache_dir())
     if args.model == "pretrain":
         documents = (document for file in files for document in read_documents(file))
-        pretrain([(each.text, each.title_length) for each in documents], recipe, args.output)
+        if args.masked_words or args.pieces:
+            pretrain_on_words([each.text for each in documents], recipe, args.output, args.pieces)
+        else:
+            pretrain([(each.text, each.title_length) for each in documents], recipe, args.output)
     elif args.model == "tagger":
         types = type_names([args.types]) if args.types else None
         texts, names = labelled_texts(files, types), _names(args.vocab, args.vocab_encoding)

@@ -125,3 +125,21 @@ def test_a_series_is_taken_whole():
 def test_given_spans_get_queries_but_stay_as_they_are():
     text = "<d:Heart failure> (HF) and <d:HF> with <g:JAK1>/2."
     assert queries(text, retag=False)[1:] == [("HF", "d", "Heart failure"), ("JAK1", "g", "JAK1")]
+
+
+@pytest.mark.parametrize(
+    ("marked", "last"),
+    [
+        ("<d:Type 2 diabetes> (T2DM) is common. T2DM rose.", ("T2DM", "d", "Type 2 diabetes")),
+        (
+            "We gave <c:carbon tetrachloride> (<g:CCl4>). The <g:CCl4>-treated rats died.",
+            ("CCl4", "c", "carbon tetrachloride"),
+        ),
+        (
+            "In <d:adenocarcinoma of the pancreas> (<d:PC>), <d:PC> spreads.",
+            ("PC", "d", "adenocarcinoma of the pancreas"),
+        ),
+    ],
+)
+def test_a_short_form_that_fits_loosely_is_still_defined(marked, last):
+    assert queries(marked)[-1] == last

@@ -11,7 +11,9 @@ from ontobeam.transforms.entity_types import describe
 _MAX_WORDS = 8
 # "hDaxx" and "cRel". No species is told from it: "mTOR" is no mouse's.
 _PREFIX = regex.compile(r"^(?:hu|hum|hs|[hmrcp])(?=\p{Lu}\w\w)")
-_GENERIC = regex.compile(r"^(?:human|mouse|murine|rat) | (?:gene|protein|antigen|mrna)s?$")
+_GENERIC = regex.compile(
+    r"^(?:human|mouse|murine|rat) | (?:gene|protein|antigen|mrna|cell|cell line)s?$"
+)
 
 
 def respellings(query: str, entity_type: str) -> Iterator[str]:

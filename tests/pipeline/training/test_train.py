@@ -10,11 +10,12 @@ from ontobeam.models.checkpoints import fetch_checkpoint
 from ontobeam.models.context import load_contexts
 from ontobeam.models.encoder import Encoder
 from ontobeam.models.profile import Checkpoint, load_profile
-from ontobeam.models.reranker import Reranker
+from ontobeam.models.reranker import Question, Reranker
 from ontobeam.models.tagger import Tagger
 from ontobeam.models.training.pretraining import sentence_pairs
 from ontobeam.pipeline import Annotator
 from ontobeam.pipeline.training.models import labelled_texts
+from ontobeam.pipeline.training.names_in_use import names_in_use
 
 
 @pytest.fixture(scope="module")
@@ -180,3 +181,51 @@ def test_a_context_model_brings_its_names_and_reads_definitions(ontobeam, write_
     assert scores["P:2"]["definition"] > scores["P:2"]["name"]
     assert (scores["P:3"]["definition"], scores["P:3"]["nearest_parent"]) == (None, None)
     assert "The act of giving birth." in ontobeam("link", "birth", *flags)[1]
+
+
+def test_pretraining_with_pieces_of_its_own(train, write_corpus):
+    corpus = write_corpus(*["Tecovirimat treats mpox.", "Allopurinol treats gout."] * 8)
+    folder = train("pretrain", corpus, "--pieces=400", "--epochs=150").model
+    fill = transformers.pipeline("fill-mask", folder, device="cpu")
+    assert fill.tokenizer.tokenize("Tecovirimat") == ["tecovirimat"]
+    assert fill("tecovirimat treats [MASK].")[0]["token_str"] == "mpox"
+
+
+def test_a_reranker_learns_a_short_forms_sense_from_its_context(
+    train, vocab_flags, write_pubtator, cache
+):
+    senses = [("The spine stiffens in AS.", "D12"), ("Speech is absent in AS.", "D11")]
+    corpus = write_pubtator(*((text, ("AS", "Disease", ids)) for text, ids in senses * 4))
+    flags = ["--in-context", corpus, vocab_flags[0], "--epochs=150", "--learning-rate=0.003"]
+    questions = [
+        Question(before, "AS", ".", "disease", name)
+        for before in ("The spine stiffens in ", "Speech is absent in ")
+        for name in ("ankylosing spondylitis", "angelman syndrome")
+    ]
+    answers = Reranker(train("reranker", *flags), cache).answers(questions)
+    assert [each > 0.5 for each in answers] == [True, False, False, True]
+
+
+def test_names_and_short_forms_are_taught(
+    ontobeam, vocab_flags, write_pubtator, write_corpus, tmp_path
+):
+    corpus = write_pubtator(*[("Podagra, and no asthma.", ("Podagra", "Disease", "D21"))] * 3)
+    plain = write_corpus(*["Ovarian cancer (OC) is silent."] * 3)
+    flags = [
+        "--names-only",
+        "--short-forms",
+        plain,
+        vocab_flags[0],
+        "--output",
+        tmp_path / "p.toml",
+    ]
+    assert ontobeam("train", "context", corpus, *flags)[0] == 0
+    context = load_contexts(load_profile(tmp_path / "p.toml").context)["disease"]
+    assert (context.names, context.passed_over) == ({"Podagra": ["T:D21"]}, ["asthma"])
+    assert context.short_forms == {"OC": {"ovarian cancer": 0.75}}
+
+
+def test_names_in_use_are_those_that_texts_have_and_the_corpus_lacks():
+    names = {"disease": ["Gout", "Mpox (monkeypox)", "Kuru"], "gene": ["IMPACT", "B2M1"]}
+    texts = ["The impact of mpox and gout."] * 4 + ["B2M1"]
+    assert names_in_use(names, texts, ["gout"]) == {"disease": ["mpox"] * 2, "gene": ["B2M1"]}
