@@ -3,16 +3,17 @@
 import re
 from pathlib import Path
 
-from accuracy_parts import ablation, linking, missing, own_types, processes, training
+from accuracy_parts import ablation, defaults, linking, missing, other_types, own_types, processes
 from accuracy_parts.common import Bench
 from public_data import make_parser
-from tagging import tagging_table
 
 PARTS = {
-    "tagging": lambda bench: {"tagging": tagging_table(bench.data, bench.profile)},
+    "defaults": defaults.tables,
+    "development": defaults.development_tables,
+    "other-types": other_types.tables,
     "linking": linking.tables,
     "ablation": ablation.tables,
-    "training": training.tables,
+    "peers": linking.peers_tables,
     "missing": missing.tables,
     "processes": processes.tables,
     "own-types": own_types.tables,
@@ -31,8 +32,8 @@ def main() -> None:
         for name, table in PARTS[part](bench).items():
             print(table, end="\n\n", flush=True)
             place = re.compile(rf"(?<=<!-- {name} -->\n)(?:\|.*\n)*")
-            before, after = place.split(args.page.read_text(encoding="utf-8"))
-            args.page.write_text(f"{before}{table}\n{after}", encoding="utf-8")
+            pieces = place.split(args.page.read_text(encoding="utf-8"))  # One, if it isn't shown.
+            args.page.write_text(f"{table}\n".join(pieces), encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,8 @@
 """Runs small texts of the kinds that linkers get wrong, against MeSH and the human genes.
 
 Each line of CASES has `text`, `links` and, optionally, `never`. It holds if the last occurrence of
-each phrase in `links` gets just those concepts, and nothing gets a concept in `never`.
+each phrase in `links` gets just those concepts, and nothing gets a concept in `never`. Each phrase
+in `types` must lie whole in a mention of that type or, if that is null, be no linked mention.
 """
 
 import json
@@ -22,6 +23,15 @@ def faults(case: dict[str, Any], document: Document) -> Iterator[str]:
         found = {m.concept_id for m in linked if m.start < start + len(phrase) and start < m.end}
         if found != set(expected):
             yield f"{phrase!r} got {sorted(map(str, found))}, not {sorted(expected)}"
+    for phrase, kind in case.get("types", {}).items():
+        start = document.text.rindex(phrase)
+        end = start + len(phrase)
+        around = [m for m in document.mentions if m.start <= start and end <= m.end]
+        if kind is None:  # It may be part of a longer name.
+            if any(m.concept_id and m.text == phrase for m in around):
+                yield f"{phrase!r} is linked"
+        elif all(m.entity_type != kind for m in around):
+            yield f"{phrase!r} is no {kind}"
     for mention in linked:
         if mention.concept_id in case.get("never", ()):
             yield f"{mention.text!r} got {mention.concept_id}"

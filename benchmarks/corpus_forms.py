@@ -96,3 +96,15 @@ def read_jnlpba(file: Path) -> Iterator[Document]:
                 first = spans.pop().start if tag[0] == "I" and spans else start
                 spans.append(Annotation(first, len(text), label))
         yield Document(f"jnlpba-{number}", text, len(text), annotations=tuple(spans))
+
+
+def read_gsc(file: Path) -> Iterator[Document]:
+    for record in (
+        lzma.decompress(file.read_bytes()).decode().replace("\r", "").strip().split("\n\n")
+    ):
+        pmid, text, *rows = record.split("\n")
+        spans = tuple(
+            Annotation(int(start), int(end), "phenotype", (concept_id,))
+            for start, end, _, concept_id in (row.split("\t") for row in rows)
+        )
+        yield Document(pmid, text, annotations=spans)

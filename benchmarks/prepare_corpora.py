@@ -143,6 +143,14 @@ def vocabulary_names(data: Path) -> dict[str, list[str]]:
     }
 
 
+def unpack_craft(corpora: Path, output: Path) -> Path:
+    """One folder with both its processes and its cell types."""
+    for archive in ("craft/craft-v5.0.2-GO_BP.tar.xz", "cells/craft-v5.0.2-CL.tar.xz"):
+        with tarfile.open(corpora / archive) as tar:
+            tar.extractall(output / "craft", filter="data")
+    return output / "craft"
+
+
 def check_disjoint(splits: Mapping[str, Iterable[Document]]) -> None:
     """By id, and by a long text's last words, since corpora number their documents differently."""
     owners: dict[str, str] = {}
@@ -164,9 +172,7 @@ def main() -> None:
     parser.add_argument("output", type=Path)
     args = parser.parse_args()
     corpora, rng, names = args.data / "corpora", random.Random(0), vocabulary_names(args.data)
-    for archive in ("craft/craft-v5.0.2-GO_BP.tar.xz", "cells/craft-v5.0.2-CL.tar.xz"):
-        with tarfile.open(corpora / archive) as tar:
-            tar.extractall(args.output / "craft", filter="data")
+    craft = unpack_craft(corpora, args.output)
 
     cdr_dev = read(corpora / "bc5cdr/CDR_DevelopmentSet.PubTator.txt.gz")
     nlmiat = read(corpora / "bc2gn/NLMIAT.PubTator.gz")
@@ -189,7 +195,7 @@ def main() -> None:
     tests = [
         *read_corpora([str(args.data / file) for file in TEST_SETS.values()]),
         *read(corpora / "cells/BioID_Test_revision.PubTator.xz"),
-        *read_corpus(f"{args.output}/craft#test"),
+        *read_corpus(f"{craft}#test"),
         *read_s1000(corpora / "species/S1000-test.tar.xz"),
         *read_osiris(corpora / "variants/OSIRIS.xml.xz"),
     ]
@@ -220,7 +226,7 @@ def main() -> None:
         "once/drugprot": relabelled(drugprot[::2], if_named("gene", names["gene"])),
         "once/jnlpba": relabelled(jnlpba, if_named("cell_type", names["cell_type"])),
     }
-    learnt = [*chain(*training.values()), *read_corpus(f"{args.output}/craft#train")]
+    learnt = [*chain(*training.values()), *read_corpus(f"{craft}#train")]
     check_disjoint({"training": learnt, "development": chain(*dev.values()), "test": tests})
     for name, documents in (training | {f"dev/{name}": own for name, own in dev.items()}).items():
         write(documents, args.output / f"{name}.pubtator")

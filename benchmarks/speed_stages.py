@@ -23,7 +23,7 @@ STAGES = {
 }
 PARTS = {
     "The encoder, within Retrieve": ("ontobeam.models.encoder:Encoder", "encode"),
-    "The cross-encoder, within Rerank": ("ontobeam.models.reranker:Reranker", "relevance"),
+    "The cross-encoder, within Rerank": ("ontobeam.models.reranker:Reranker", "answers"),
 }
 
 

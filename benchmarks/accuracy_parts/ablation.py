@@ -6,17 +6,13 @@ from public_data import SETUPS
 
 from accuracy_parts.common import Bench, percent, table
 
-_SCORES = {"order": "scores", "candidates": 20, "reranked": 20, "margin": 2.0}
+_SCORES = {"order": "scores"}
 VARIANTS: dict[str, dict[str, Any]] = {
     "As shipped": {},
-    "Score_SB: the cosine alone": _SCORES | {"relevance_weight": 0.0, "reranked": 0},
-    "Score_RB: the cross-encoder alone": _SCORES | {"relevance_weight": 1.0},
-    "Their sum": _SCORES | {"relevance_weight": 0.5},
-    "Their weighted sum": _SCORES,
-    "Without the document's other mentions": {"document": False},
+    "The cosine alone": _SCORES | {"relevance_weight": 0.0, "reranked": 0},
+    "The cosine and the cross-encoder alone": _SCORES,
     "Without short forms": {"short_forms": False},
     "Without composites": {"composites": False},
-    "Without folding": {"folding": False},
 }
 _NAMES = ("NCBI", "BC5CDR disease")
 

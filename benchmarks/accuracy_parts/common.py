@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from public_data import Setup
+from public_data import VOCABULARIES, Setup, read_official_genes
 
 from ontobeam.models.profile import load_profile, save_profile
+from ontobeam.ontology.sources import SourceSpec, fetch_source, read_source
 from ontobeam.pipeline import Annotator
+from ontobeam.pipeline.evaluation.measures import f_measure, linked_found
 from ontobeam.pipeline.evaluation.outcomes import Outcome, run_corpora
 from ontobeam.pipeline.gold import read_corpus
 
@@ -37,6 +39,24 @@ class Bench:
         profile, path = load_profile(self.profile), self.work / "variant.toml"
         save_profile(replace(profile, linking=replace(profile.linking, **settings)), path)
         return path
+
+
+def use_official_pairs(result: dict[str, Any], outcomes: Sequence[Outcome], bench: Bench) -> None:
+    """Adds the F measures over BioCreative II's own pairs, less those of genes that are gone."""
+    spec = SourceSpec("gene", str(bench.data / VOCABULARIES["gene"]))
+    genes = {concept.id for concept in read_source(fetch_source(spec)).concepts}
+    official = {pair for pair in read_official_genes(bench.data) if pair[1] in genes}
+    given = {
+        (outcome.document.doc_id, part.concept_id)
+        for outcome in outcomes
+        for link in outcome.links
+        for part in link.parts
+        if part.concept_id
+    }
+    result["gold_spans"]["official_pairs"] = f_measure([(official, given)])
+    if "raw_text" in result:
+        found = {(o.document.doc_id, gene) for o in outcomes for _, gene in linked_found(o)}
+        result["raw_text"]["official_pairs"] = f_measure([(official, found)])
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
