@@ -1,7 +1,7 @@
 """Finds the folder that holds a checkpoint, downloading and merging on first use."""
 
 import hashlib
-import tempfile
+import shutil
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
@@ -40,10 +40,14 @@ def cached_folder(folder: Path, write: Callable[[Path], None]) -> Path:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(folder.with_suffix(".lock")):
             if not folder.is_dir():
-                with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-                    (draft := Path(scratch) / "model").mkdir()
+                draft = folder.with_suffix(".draft")
+                shutil.rmtree(draft, ignore_errors=True)  # A process that was killed leaves one.
+                draft.mkdir()
+                try:
                     write(draft)
                     draft.rename(folder)
+                finally:
+                    shutil.rmtree(draft, ignore_errors=True)
     return folder
 
 

@@ -142,6 +142,11 @@ class Lexicon:
         row = self.folded.find(folded)
         return [] if row is None else list(self.matches([row], [1.0]))
 
+    def scope(self, folded: str) -> Scope | None:
+        """How closely a name means its first concept."""
+        row = self.folded.find(folded)
+        return None if row is None else Scope(self._scopes[row][0])
+
     def matches(self, rows: Sequence[int], similarities: Sequence[float]) -> Iterator[Match]:
         """The concepts of the names in these rows."""
         for row, similarity in zip(map(int, rows), similarities, strict=True):

@@ -55,9 +55,14 @@ def with_known(
     )
     names = known_names((gold for own in distinct for gold in own.values()), linking.fold)
     given = set(map(linking.fold, names))
+    # The corpora are older than the vocabulary, which may have a concept of that very name by now.
+    yields = entity_type in ("disease", "chemical")
     for text, concept_ids in taught.items():
         found = tuple(filter(None, map(resolver.resolve, concept_ids)))
         if len(found) == len(concept_ids) and linking.fold(text) not in given:
+            owners = {match.concept_id for match in lexicon.look_up(linking.fold(text))}
+            if yields and owners and owners.isdisjoint(found):
+                continue
             names[text] = found
     if not names:
         return index

@@ -67,7 +67,7 @@ def make_plan(options: Options) -> Plan:
     taggers = tuple(
         tagger
         for tagger in options.profile.taggers
-        if not options.given_spans and any(kind in options.types for kind, _ in tagger.types)
+        if not options.given_spans and any(kind in options.needed_types for kind, _ in tagger.types)
     )
     # A model that can't be had should stop the run now, not after minutes of indexing.
     for tagger in taggers:

@@ -1,10 +1,12 @@
 """The vocabularies propose spans beside the tagger's, and the likelier of two rivals is kept."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 
 from ontobeam.models.folding import fold
+from ontobeam.ontology.concepts import Scope
 from ontobeam.ontology.lexicon import Lexicon
 from ontobeam.transforms.documents import Document
 from ontobeam.transforms.entity_types import BUILT_IN_TYPES, describe
@@ -14,6 +16,7 @@ from ontobeam.transforms.text.phrases import Phrase, PhraseFinder
 
 # A span is of one of these. A process or a user's type may overlap them: "insulin secretion".
 _RIVAL_TYPES = frozenset(BUILT_IN_TYPES) - {"process"}
+_CELLS = re.compile(r"[ -]cell")  # Almost any code is the name of some cell line.
 _SHORT = 4  # Letters and digits.
 _SHORTEST_WORD = 7  # Of a type whose names are symbols: "insulin", but not "impact".
 
@@ -51,7 +54,10 @@ class Proposer:
         for phrase in sorted(found, key=lambda each: (each.start, -each.end)):
             if phrase.start >= reached:
                 written = document.text[phrase.start : phrase.end]
-                if kinds := [k for k, name in phrase.names if self._may_be(k, name, written)]:
+                kinds = [kind for kind, name in phrase.names if self._may_be(kind, name, written)]
+                if "cell_line" in kinds and not _CELLS.match(document.text, phrase.end):
+                    kinds.remove("cell_line")
+                if kinds:
                     reached = phrase.end
                     yield phrase, kinds
 
@@ -61,11 +67,13 @@ class Proposer:
             return False
         if len(letters) < 2 + letters.isalpha() or (is_general(name) and not written.isupper()):
             return False
+        lexicon = self._lexicons[kind]
+        if lexicon.scope(name) == Scope.BROAD:  # "patients", for Homo sapiens.
+            return False
         symbols, capitals = describe(kind).symbols, has_capitals(written)
         is_symbol = symbols and len(letters) < _SHORTEST_WORD
         if " " in written and not (is_symbol or _is_short(name)):
             return not (symbols and all(map(is_general, name.split())))  # "binding protein"
-        lexicon = self._lexicons[kind]
         owners = (match.concept_id for match in lexicon.look_up(name)[:5])
         spelt = [each for owner in owners for each in spellings(lexicon, owner, name)]
         is_acronym = spelt and all(map(has_capitals, spelt)) and len(letters) < _SHORTEST_WORD
