@@ -41,9 +41,10 @@ train tagger tagger "$craft#train" --base compact --epochs 4 --batch-tokens 1100
 
 ontobeam train context "$work/train" "$craft#train" "${vocab[@]}" "${cells[@]}" --names-only \
     --short-forms "$recent" --output "$work/names.toml"
-train reranker reranker "$craft#train" "${vocab[@]}" "${both_go[@]}" --in-context \
-    --unlabelled "$work/unlabelled.jsonl" --profile "$work/names.toml" \
-    --base compact --layers 3 --epochs 1 --batch-tokens 1000 --learning-rate 3e-4
+questions=("$craft#train" "${vocab[@]}" "${both_go[@]}" --in-context --profile "$work/names.toml"
+    --unlabelled "$work/unlabelled.jsonl" --batch-tokens 1000 --learning-rate 3e-4)
+train reranker reranker-1 "${questions[@]}" --base compact --layers 3 --epochs 1
+train reranker reranker-2 "${questions[@]}" --base "$work/reranker-1" --epochs 2 --seed 1
 
 # CRAFT's development articles teach processes only after they have served for the calibration.
 ontobeam train context "$craft#train" "${both_go[@]}" --profile "$work/names.toml" \

@@ -21,7 +21,8 @@ _WEIGHTS = "compact-2"  # Names the shipped weights, so that a calibration can s
 SHIPPED_PROFILES = ("compact", "biobert")
 BACKENDS = ("int8", "torch")
 _PROFILES = Path(__file__).parent / "profiles"
-COMPACT_BASE = Path(__file__).parent / "weights" / "base"
+COMPACT_BASE = (Path(__file__).parent / "weights" / "base").resolve()
+_ON_COMPACT_BASE = {str(COMPACT_BASE.with_name(name)) for name in ("tagger", "reranker")}
 _FIRST_WEIGHTS = {"bias", "similarity", "relevance", "exact", "short_form", "first"}
 # The fields of Checkpoint that only one table may set. Any table may set the others.
 _ONLY_IN = {"pooling": "[encoder]", "types": "[[taggers]]", "min_confidence": "[[taggers]]"}
@@ -208,6 +209,8 @@ def _checkpoint(table: Any, folder: Path, place: str) -> Checkpoint:
         for path in [folder / Path(table[key]).expanduser()]
         if key == "differences" or table[key].startswith((".", "~")) or path.is_dir()
     }
+    if paths.get("differences") in _ON_COMPACT_BASE:  # A profile of 0.2.0 names MiniLM for them.
+        paths |= {"model": str(COMPACT_BASE), "revision": None}
     return Checkpoint(**table | paths)
 
 

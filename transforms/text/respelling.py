@@ -32,5 +32,7 @@ def respellings(query: str, entity_type: str) -> Iterator[str]:
         return
     yield fold(_PREFIX.sub("", query))
     yield _GENERIC.sub("", folded)
+    if len(words) > 1 and words[-1] == "receptor":  # "IL-6 receptor" is IL6R.
+        yield " ".join(words[:-1]) + (" r" if words[-2].isdigit() else "r")
     if len(words) > 1 and words[0] in ("alpha", "beta", "gamma", "delta"):
         yield " ".join([*words[1:], words[0]])
