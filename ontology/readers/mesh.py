@@ -19,6 +19,8 @@ _ID_AND_NAME = {
     "SupplementalRecord": ("SupplementalRecordUI", "SupplementalRecordName/String"),
 }
 _MAPPED_HEADINGS = "HeadingMappedToList/HeadingMappedTo/DescriptorReferredTo/DescriptorUI"
+# These count as parents, so that "Therapeutic Uses" takes in the drugs.
+_ACTIONS = "PharmacologicalActionList/PharmacologicalAction/DescriptorReferredTo/DescriptorUI"
 # A number with a remark, such as "(HCl)", is that of a salt or another relative.
 _REGISTRY_NUMBER = re.compile(
     r"(?P<CAS>\d+-\d\d-\d)|(?P<UNII>[0-9A-Z]{10})|EC (?P<EC>[\d.]+)|txid(?P<NCBITaxon>\d+)"
@@ -47,7 +49,8 @@ def read_mesh(paths: Sequence[Path], entity_type: str, root: str | None = None) 
                     if numbers:
                         tree_numbers[concept.id] = numbers
     for concept_id, parents in _tree_parents(tree_numbers):
-        concepts[concept_id] = replace(concepts[concept_id], is_a=parents)
+        actions = (each for each in concepts[concept_id].is_a if each not in (*parents, concept_id))
+        concepts[concept_id] = replace(concepts[concept_id], is_a=(*parents, *actions))
     return Vocabulary(list(concepts.values()), release, dict(skipped))
 
 
@@ -98,12 +101,13 @@ def _concept(record: etree._Element) -> Concept:
     if not ids or not names:
         raise FormatError(f"line {record.sourceline}: a {record.tag} has no id or no name")
     notes = _texts(record, "ConceptList/Concept[@PreferredConceptYN='Y']/ScopeNote")
+    headings = _texts(record, _MAPPED_HEADINGS) + _texts(record, _ACTIONS)
     return make_concept(
         f"MESH:{ids[0]}",
         names[0],
         _synonyms(record),
         definition=" ".join(notes or _texts(record, "Note")),
-        is_a=(f"MESH:{heading.lstrip('*')}" for heading in _texts(record, _MAPPED_HEADINGS)),
+        is_a=(f"MESH:{heading.lstrip('*')}" for heading in headings),
         xrefs=_xrefs(record),
     )
 

@@ -12,7 +12,14 @@ from pathlib import Path
 from ontobeam.ontology.concepts import Name, Scope
 from ontobeam.ontology.readers.cellosaurus import as_cell_line
 from ontobeam.ontology.readers.files import FormatError, open_text
-from ontobeam.ontology.readers.terms import Term, curie, release_of, synonym, vocabulary_of_terms
+from ontobeam.ontology.readers.terms import (
+    HAS_ROLE,
+    Term,
+    curie,
+    release_of,
+    synonym,
+    vocabulary_of_terms,
+)
 from ontobeam.ontology.vocabulary import Vocabulary
 
 _SCOPES = {scope.name: scope for scope in Scope if scope is not Scope.PREFERRED}
@@ -92,7 +99,7 @@ def _apply(term: Term, tag: str, value: str) -> bool:
             return False
         if words[0] in _PART_OF:
             term.part_of.append(curie(words[1]))
-        elif words[0] == "derived_from" and words[1].startswith("CVCL_"):
+        elif words[0] in HAS_ROLE or (words[0] == "derived_from" and words[1].startswith("CVCL_")):
             term.is_a.append(curie(words[1]))
     elif tag == "intersection_of":
         # The genus of a logical definition is a parent, though no is_a line need say so.

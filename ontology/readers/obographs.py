@@ -6,7 +6,14 @@ from typing import Any
 
 from ontobeam.ontology.concepts import Scope
 from ontobeam.ontology.readers.files import FormatError, open_json
-from ontobeam.ontology.readers.terms import Term, curie, release_of, synonym, vocabulary_of_terms
+from ontobeam.ontology.readers.terms import (
+    HAS_ROLE,
+    Term,
+    curie,
+    release_of,
+    synonym,
+    vocabulary_of_terms,
+)
 from ontobeam.ontology.vocabulary import Vocabulary
 
 _SCOPES = {
@@ -71,7 +78,7 @@ def _add_node(terms: dict[str, Term], node: dict[str, Any]) -> None:
 def _add_edge(terms: dict[str, Term], edge: dict[str, Any]) -> None:
     if term := terms.get(curie(_text(edge, "sub"))):
         relation = curie(_text(edge, "pred")).rpartition("#")[2]
-        if relation == "is_a":
+        if relation in ("is_a", *HAS_ROLE):
             term.is_a.append(curie(_text(edge, "obj")))
         elif relation in ("BFO:0000050", "part_of"):
             term.part_of.append(curie(_text(edge, "obj")))

@@ -12,6 +12,8 @@ from ontobeam.ontology.vocabulary import Vocabulary, make_concept, with_retired_
 # HPO and MONDO keep names that they have withdrawn, still marked EXACT, under these types.
 _WITHDRAWN = {"obsolete_synonym", "deprecated", "dubious", "exclude"}
 _IRI = re.compile(r"https?://.*/([A-Za-z][A-Za-z0-9]*)_([^/#]+)")
+# A chemical's role counts as a parent, so that "drug" takes in the drugs.
+HAS_ROLE = ("has_role", "RO:0000087")
 _CELL_LINE = re.compile(r"(?:https?://.*[/#])?(CVCL_\w+)")
 
 
