@@ -1,5 +1,7 @@
 """Folds the spellings of a name into the one form that is looked up, encoded and re-ranked."""
 
+import re
+
 import regex
 
 from ontobeam.models.words import plain_form
@@ -9,7 +11,8 @@ FOLDING_VERSION = 1
 
 _GREEK_LETTER = regex.compile(r"\p{Greek}")
 _POSSESSIVE = regex.compile(r"'s\b")
-_GREEK_ENDING = regex.compile(r"(alpha|beta|gamma|delta|epsilon|kappa)(?!\p{L})")
+_GREEK_NAMES = "alpha|beta|gamma|delta|epsilon|kappa"
+_GREEK_ENDING = regex.compile(rf"({_GREEK_NAMES})(?!\p{{L}})")
 _TOKEN = regex.compile(r"\p{L}+|\p{N}+")
 _AMERICAN = {
     "aem": "em",
@@ -30,6 +33,8 @@ _AMERICAN = {
     "tumour": "tumor",
 }
 _BRITISH = regex.compile("|".join(_AMERICAN))
+_RESPELT = re.compile("|".join(["'s", _GREEK_NAMES, *_AMERICAN]))
+_ASCII_TOKEN = re.compile(r"[a-z]+|[0-9]+")
 _NUMERALS = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii", "xiii")
 _ARABIC = {numeral: str(value) for value, numeral in enumerate(_NUMERALS, 1)}
 _ARABIC |= {f"{n}{subtype}": f"{_ARABIC[n]} {subtype}" for n in ("ii", "iii") for subtype in "abcd"}
@@ -38,9 +43,14 @@ _NUMBERED = frozenset({"class", "collagen", "complex", "factor", "grade", "stage
 
 def fold(name: str) -> str:
     """Lower-case words and numbers, so that "IL-1β", "IL1beta" and "IL-I beta" are one name."""
-    plain = plain_form(_GREEK_LETTER.sub(r" \g<0> ", name)).lower()
-    plain = _GREEK_ENDING.sub(r" \1", _POSSESSIVE.sub("", plain))
-    tokens = _TOKEN.findall(_BRITISH.sub(lambda match: _AMERICAN[match.group()], plain))
+    if name.isascii() and not _RESPELT.search(plain := name.lower()):  # `re` is quick.
+        tokens = _ASCII_TOKEN.findall(plain)
+    else:
+        plain = plain_form(_GREEK_LETTER.sub(r" \g<0> ", name)).lower()
+        plain = _GREEK_ENDING.sub(r" \1", _POSSESSIVE.sub("", plain))
+        tokens = _TOKEN.findall(_BRITISH.sub(lambda match: _AMERICAN[match.group()], plain))
+    if _ARABIC.keys().isdisjoint(tokens):
+        return " ".join(tokens)
     return " ".join(
         # V and X are letters more often than numerals: "fragile X", but "factor X".
         token if token in ("v", "x") and before not in _NUMBERED else _ARABIC.get(token, token)

@@ -49,6 +49,7 @@ class _Parsed(NamedTuple):
     sides: set[tuple[int, bool]]  # A pair of opposites, and whether it has the first.
 
 
+@lru_cache(maxsize=50_000)
 def compare(query: str, name: str) -> Wording:
     """Both are folded."""
     ours, theirs = _parse(query), _parse(name)

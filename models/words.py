@@ -5,16 +5,19 @@ Offsets come from here, never from a tokenizer, so no normalization can shift th
 
 import re
 import unicodedata
+from bisect import bisect_left
 from collections.abc import Iterator
-from itertools import pairwise
+from functools import partial
+from itertools import accumulate
 from typing import NamedTuple
 
 import regex
 
 # Format characters (a soft hyphen, a zero-width joiner) don't end the word that they are in.
-_WORD = regex.compile(r"[\p{L}\p{N}](?:\p{Cf}*+[\p{L}\p{N}\p{M}])*+|[^\s\p{C}\p{M}]\p{M}*")
-_ASCII_WORD = re.compile(r"[A-Za-z0-9]+|[!-~]")
+_WORD = regex.compile(r"([\p{L}\p{N}](?:\p{Cf}*+[\p{L}\p{N}\p{M}])*+|[^\s\p{C}\p{M}]\p{M}*)")
+_ASCII_WORD = re.compile(r"([A-Za-z0-9]+|[!-~])")
 _STOPS = frozenset(".?!")
+_LINE = re.compile(r"\n")
 _PARAGRAPH_BREAK = regex.compile(r"\n[^\n]*\n")
 _ABBREVIATIONS = frozenset({"al", "cf", "Dr", "Fig", "Figs", "No", "no", "St", "vs", "var"})
 
@@ -37,6 +40,9 @@ class Word(NamedTuple):
     text: str  # In its plain form, so it may differ from what stands at start:end.
 
 
+_new_word = partial(tuple.__new__, Word)  # Unlike `Word._make`, it takes no step in Python.
+
+
 def plain_form(text: str) -> str:
     """The text as the annotated corpora spell it: Greek letters named, no accents."""
     if text.isascii():
@@ -47,19 +53,22 @@ def plain_form(text: str) -> str:
 
 def split_words(text: str, start: int = 0, end: int | None = None) -> list[Word]:
     """Runs of letters and digits, and each other visible character alone."""
-    if text.isascii():  # Most texts are, and `re` is the quicker library.
-        found = _ASCII_WORD.finditer(text, start, len(text) if end is None else end)
-        return [Word._make((*m.span(), m[0])) for m in found]
-    return [Word._make((*m.span(), plain_form(m[0]))) for m in _WORD.finditer(text, start, end)]
+    own = text[start:end]
+    is_ascii = own.isascii()  # Most texts are, and `re` is the quicker library.
+    pieces = (_ASCII_WORD if is_ascii else _WORD).split(own)  # Gaps and words, in turns.
+    edges = list(accumulate(map(len, pieces), initial=start))
+    texts = pieces[1::2] if is_ascii else map(plain_form, pieces[1::2])
+    return list(map(_new_word, zip(edges[1::2], edges[2::2], texts, strict=False)))
 
 
 def split_sentences(text: str, title_length: int = 0) -> Iterator[list[Word]]:
     """The words of each sentence. A title ends one, with or without a full stop."""
     for start, end in ((0, title_length), (title_length, len(text))):
         words, first = split_words(text, start, end), 0
-        for place, (last, word) in enumerate(pairwise(words), 1):
-            may_end = last.text in _STOPS or word.start - last.end > 1
-            if may_end and _starts_sentence(text, words[max(first, place - 2) : place], word):
+        may_start = {place for place, word in enumerate(words, 1) if word[2] in _STOPS}
+        may_start.update(bisect_left(words, (m.end(),)) for m in _LINE.finditer(text, start, end))
+        for place in sorted(may_start - {0, len(words)}):
+            if _starts_sentence(text, words[max(first, place - 2) : place], words[place]):
                 yield words[first:place]
                 first = place
         if words:

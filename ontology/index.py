@@ -4,7 +4,6 @@ import hashlib
 import json
 import logging
 import shutil
-from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
@@ -282,7 +281,7 @@ class Index:
     def _next_in_alphabet(self, folded: str) -> Match:
         """A match that says nothing for its concept, for when there is no other."""
         names = self.lexicon.folded
-        return next(self.lexicon.matches([min(bisect_left(names, folded), len(names) - 1)], [0.0]))
+        return next(self.lexicon.matches([min(names.place(folded), len(names) - 1)], [0.0]))
 
 
 def _cut(best: dict[str, Match], count: int, meant: list[Match]) -> list[Match]:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ontobeam.ontology.columns import Lists, Strings, read_arrow, write_arrow
+from ontobeam.ontology.columns import Lists, Strings, cell_reader, read_arrow, write_arrow
 from ontobeam.ontology.concepts import Concept, Name, Scope
 from ontobeam.ontology.ids import usual_curie
 
@@ -124,6 +124,8 @@ class Lexicon:
         self.concept_names = Strings(self._concepts["name"])
         self._ids = Strings(self._concepts["id"])
         self._sources = self._concepts["source"].to_numpy().data
+        self._row_of = lru_cache(maxsize=50_000)(self._ids.find)
+        self._cells = {key: cell_reader(self._concepts[key]) for key in self._concepts.column_names}
 
     @property
     def _has_spellings(self) -> bool:
@@ -159,21 +161,21 @@ class Lexicon:
 
     def concept(self, concept_id: str, columns: Sequence[str] | None = None) -> dict:
         """Its row, or only these columns. An older index has no `synonyms` and no `xrefs`."""
-        row = self._ids.find(concept_id)
+        row = self._row_of(concept_id)
         if row is None:
             raise KeyError(concept_id)
-        wanted = self._concepts.column_names if columns is None else columns
-        return {column: self._concepts[column][row].as_py() for column in wanted}
+        wanted = self._cells if columns is None else columns
+        return {column: self._cells[column](row) for column in wanted if column in self._cells}
 
     def __contains__(self, concept_id: str) -> bool:
-        return self._ids.find(concept_id) is not None
+        return self._row_of(concept_id) is not None
 
     def outline(self, concept_id: str) -> tuple[int, str | None]:
         """The number of a concept's names, and its taxon."""
-        row = self._ids.find(concept_id)
+        row = self._row_of(concept_id)
         if row is None:
             raise KeyError(concept_id)
-        return int(self.name_counts[row]), self._concepts["taxon"][row].as_py()
+        return int(self.name_counts[row]), self._cells["taxon"](row)
 
     @cached_property
     def name_counts(self) -> np.ndarray:
@@ -240,10 +242,8 @@ class Lexicon:
         return next((x for x in others if concept_id in self._listed(x, "xrefs")), None)
 
     def _listed(self, concept_id: str, column: str) -> list[str]:
-        row = self._ids.find(concept_id)
-        if row is None or column not in self._concepts.schema.names:
-            return []
-        return self._concepts[column][row].as_py()
+        row = self._row_of(concept_id)
+        return [] if row is None or column not in self._cells else self._cells[column](row)
 
     def alt_ids(self) -> dict[str, list[str]]:
         """Each concept's alternative ids."""

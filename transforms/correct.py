@@ -10,7 +10,7 @@ from ontobeam.ontology.lexicon import Lexicon
 from ontobeam.transforms.documents import Document
 from ontobeam.transforms.errors import InputError
 from ontobeam.transforms.linking.overrides import Override
-from ontobeam.transforms.mentions import Candidate, Mention
+from ontobeam.transforms.mentions import Candidate, Mention, changed
 
 
 @dataclass
@@ -69,15 +69,15 @@ def _corrected(parts: list[Mention], corrections: Corrections) -> Iterator[Menti
     first = parts[0]
     of_text = _find(corrections, first.entity_type, first.text)
     if len(parts) > 1 and any(each.links or each.forbidden for each in of_text):
-        parts = [replace(first, query=first.text, fragments=None)]
+        parts = [changed(first, query=first.text, fragments=None)]
     corrected = (
-        replace(each, rules=tuple(dict.fromkeys([*each.rules, *places]))) if places else each
+        changed(each, rules=tuple(dict.fromkeys([*each.rules, *places]))) if places else each
         for part in parts
         for own in [of_text + _find(corrections, part.entity_type, part.query)]
         for places in [[place for correction in own for place in correction.places]]
         for each in _apply(part, own)
     )
-    return (replace(each, part=number) for number, each in enumerate(corrected))
+    return (changed(each, part=number) for number, each in enumerate(corrected))
 
 
 def _apply(mention: Mention, corrections: Sequence[Correction]) -> list[Mention]:
@@ -94,12 +94,12 @@ def _apply(mention: Mention, corrections: Sequence[Correction]) -> list[Mention]
 
 def _keeping(mention: Mention, candidates: tuple[Candidate, ...]) -> Mention:
     if mention.candidates and not candidates:
-        mention = replace(mention, score=0.0, status="below_threshold")
-    return replace(mention, candidates=candidates, overridden=True)
+        mention = changed(mention, score=0.0, status="below_threshold")
+    return changed(mention, candidates=candidates, overridden=True)
 
 
 def _linked(mention: Mention, concept_id: str, name: str) -> Mention:
-    return replace(
+    return changed(
         mention,
         candidates=(Candidate(concept_id, name, "", True, 0, 1.0, 1.0, 1.0),),
         concept_id=concept_id,

@@ -14,7 +14,7 @@ from ontobeam.transforms.documents import Document
 from ontobeam.transforms.linking.additions import Additions
 from ontobeam.transforms.linking.overrides import Override
 from ontobeam.transforms.linking.proposals import Proposer
-from ontobeam.transforms.mentions import Mention, in_order
+from ontobeam.transforms.mentions import Mention, changed, in_order
 from ontobeam.transforms.storage.artifacts import local_index
 from ontobeam.transforms.text.names import NameMatcher, has_capitals, is_general
 
@@ -142,13 +142,13 @@ class Matcher:
 def _as_proposal(mention: Mention) -> Mention:
     """A name of one word may have another sense: "nurses"."""
     is_word = mention.ner_score is None and mention.text.isalpha()
-    return replace(mention, proposal="alone") if is_word else mention
+    return changed(mention, proposal="alone") if is_word else mention
 
 
 def without_prefix(mention: Mention, prefixes: Mapping[str, int]) -> Mention:
     """The "expression" of "overexpression", if that is what the corpus marks."""
     length = 0 if mention.fragments else prefixes.get(mention.text.lower(), 0)
-    return replace(mention, start=mention.start + length, text=mention.text[length:])
+    return changed(mention, start=mention.start + length, text=mention.text[length:])
 
 
 def merge(tagged: Sequence[Mention], found: Sequence[Mention]) -> list[Mention]:

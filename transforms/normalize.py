@@ -13,7 +13,7 @@ from ontobeam.transforms.documents import Document
 from ontobeam.transforms.entity_types import describe
 from ontobeam.transforms.errors import InputError
 from ontobeam.transforms.linking.overrides import Override
-from ontobeam.transforms.mentions import Candidate, Mention, in_order
+from ontobeam.transforms.mentions import Candidate, Mention, changed, in_order
 from ontobeam.transforms.rerank import KEPT_CANDIDATES
 from ontobeam.transforms.storage.artifacts import lexicons_of
 from ontobeam.transforms.variants.context import rs_numbers, weigh
@@ -96,13 +96,13 @@ def _parsed(document: Document, spans: Sequence[Span], genes: Lexicon | None) ->
     found = zip(weighed, attached, rs_numbers(text, placed), strict=True)
     for start, end, ner_score, own, _ in spans:
         mention = Mention(start, end, text[start:end], _VARIANT.name, ner_score, score=0.0)
-        mention = replace(mention, query=mention.text, status="below_threshold")
+        mention = changed(mention, query=mention.text, status="below_threshold")
         if not own:
-            yield replace(mention, folded=_VARIANT.fold(mention.text))
+            yield changed(mention, folded=_VARIANT.fold(mention.text))
         for part, spelling in enumerate(own):
             forms, gene, number = next(found)
             chance = _READ_RIGHT * (1.0 if spelling.unmistakable else ner_score or 1.0)
-            yield replace(
+            yield changed(
                 mention,
                 part=part,
                 query=next(iter(forms)),
@@ -133,14 +133,14 @@ def _candidates(
 def _linked(mention: Mention, min_score: float, genes: Lexicon | None) -> Mention:
     if mention.candidates and not mention.concept_id:  # Else an override has linked it.
         best = mention.candidates[0]
-        mention = replace(mention, score=best.score)
+        mention = changed(mention, score=best.score)
         if best.score >= min_score:
             concept_id, name = best.concept_id, best.concept_name
-            mention = replace(mention, status="linked", concept_id=concept_id, concept_name=name)
+            mention = changed(mention, status="linked", concept_id=concept_id, concept_name=name)
     named = _GIVEN_ID.fullmatch(mention.concept_id or "")
     if not named or (mention.overridden and named[0].startswith("HGVS")):
         listed = look_up(named["gene"], genes) if named and named["gene"] else None
-        return replace(mention, gene_id=listed[1] if listed else None)
+        return changed(mention, gene_id=listed[1] if listed else None)
     return mention
 
 

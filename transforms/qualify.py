@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import accumulate
 
 from ontobeam.transforms.documents import Document
-from ontobeam.transforms.mentions import Mention
+from ontobeam.transforms.mentions import Mention, changed
 from ontobeam.transforms.text.cues import find_cues
 from ontobeam.transforms.text.scopes import scope_of, tokens_of
 from ontobeam.transforms.text.sentences import sentence_spans
@@ -45,7 +45,7 @@ def qualify(document: Document) -> Document:
         judged = judge(lead_in + text[start:end], [(a - shift, b - shift) for a, b in own])
         verdicts.update(zip(own, ((start, end, *each) for each in judged), strict=True))
     mentions = (
-        replace(m, sentence_start=start, sentence_end=end, negated=negated, uncertain=uncertain)
+        changed(m, sentence_start=start, sentence_end=end, negated=negated, uncertain=uncertain)
         for m in document.mentions
         for start, end, negated, uncertain in [verdicts[m.start, m.end]]
     )

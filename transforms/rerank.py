@@ -23,7 +23,7 @@ from ontobeam.transforms.linking.evidence import (
 )
 from ontobeam.transforms.linking.proposals import settle
 from ontobeam.transforms.linking.questions import in_question, nearest, question
-from ontobeam.transforms.mentions import Candidate, Mention
+from ontobeam.transforms.mentions import Candidate, Mention, changed
 from ontobeam.transforms.running import run_model
 from ontobeam.transforms.storage.artifacts import local_checkpoint
 
@@ -70,7 +70,7 @@ class Ranker:
         asked = [self._questions(text, mention) for text, mention in placed]
         answers = self._answers.get(each for own in asked for each in own.values())
         return [
-            replace(m, candidates=self._ranked(m, {key: answers[q] for key, q in own.items()}))
+            changed(m, candidates=self._ranked(m, {key: answers[q] for key, q in own.items()}))
             if m.candidates and not m.concept_id
             else m
             for (_, m), own in zip(placed, asked, strict=True)
@@ -94,9 +94,9 @@ class Ranker:
 
         def scored(c: Candidate) -> Candidate:
             if c.concept_id in read:
-                return replace(c, relevance=read[c.concept_id], read=self._reads_context)
+                return changed(c, relevance=read[c.concept_id], read=self._reads_context)
             settled = c.name == query and not (read and self._reads_context)
-            return replace(c, relevance=1.0) if settled else c
+            return changed(c, relevance=1.0) if settled else c
 
         def order(c: Candidate) -> tuple[bool, bool, bool, float]:
             total = (1 - weight) * c.similarity + weight * c.relevance
@@ -119,13 +119,13 @@ def repeats(document: Document) -> tuple[Document, list[int]]:
         found = m.candidates[:1], len(m.candidates), m.concept_id, m.score, m.status
         place = seen.setdefault((m.entity_type, m.query, m.folded, found, standing), len(seen))
         if place == len(distinct):
-            distinct.append(replace(m, standing=standing))
+            distinct.append(changed(m, standing=standing))
         places.append(place)
     return replace(document, mentions=tuple(distinct)), places
 
 
 def _linked_like(mention: Mention, model: Mention) -> Mention:
-    return replace(
+    return changed(
         mention,
         candidates=model.candidates,
         score=model.score,
@@ -150,7 +150,7 @@ def link(
     kept = _scored(mention.query, folded, mention.candidates, calibration, reorder, standing)
     best = kept[0]
     linked = best.score >= min_score
-    return replace(
+    return changed(
         mention,
         candidates=kept,
         score=best.score,
@@ -181,7 +181,7 @@ def _scored(
     kept: list[Candidate] = []
     for candidate in ordered[:KEPT_CANDIDATES]:
         ceiling = kept[-1].score if kept else 1.0
-        kept.append(replace(candidate, score=min(scores[candidate.concept_id], ceiling)))
+        kept.append(changed(candidate, score=min(scores[candidate.concept_id], ceiling)))
     return tuple(kept)
 
 

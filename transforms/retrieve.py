@@ -20,7 +20,7 @@ from ontobeam.transforms.linking.readings import Part, best_reading, with_shared
 from ontobeam.transforms.linking.search import Candidates, Catalogue, Searcher
 from ontobeam.transforms.linking.species import DocumentSpecies
 from ontobeam.transforms.linking.usage import usual_long_forms, with_usage
-from ontobeam.transforms.mentions import Mention
+from ontobeam.transforms.mentions import Mention, changed
 from ontobeam.transforms.running import WithIndexes
 from ontobeam.transforms.storage.artifacts import local_checkpoint, local_index
 from ontobeam.transforms.text.composites import split_series
@@ -104,10 +104,10 @@ class Retriever:
         if not mention.candidates:
             return mention
         if self._catalogues[mention.entity_type].several_species:
-            mention = replace(mention, candidates=species.choose(mention, self._linking.candidates))
+            mention = changed(mention, candidates=species.choose(mention, self._linking.candidates))
         if (taxon := mention.candidates[0].taxon) and species.is_distant(mention, taxon):
-            others = tuple(replace(each, other_species=1.0) for each in mention.candidates)
-            return replace(mention, candidates=others)
+            others = tuple(changed(each, other_species=1.0) for each in mention.candidates)
+            return changed(mention, candidates=others)
         return mention
 
     def _spelt_out(self, document: Document) -> Iterator[Mention]:
@@ -124,7 +124,7 @@ class Retriever:
         }
         for mention in document.mentions:
             long_form = long_forms.get((mention.entity_type, mention.query))
-            yield replace(mention, query=long_form) if long_form else mention
+            yield changed(mention, query=long_form) if long_form else mention
 
     def _parts(self, mention: Mention, found: Found) -> Iterator[Mention]:
         kind = mention.entity_type
@@ -143,7 +143,7 @@ class Retriever:
             queries = split_series(mention.query) if mention.readings else [mention.query]
             parts = [(query, ()) for query in queries]
         for part, (query, candidates) in enumerate(parts):
-            yield replace(
+            yield changed(
                 mention,
                 part=part,
                 query=query,

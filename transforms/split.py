@@ -12,7 +12,7 @@ import regex
 from ontobeam.models.linking import Linking
 from ontobeam.models.words import split_words
 from ontobeam.transforms.documents import Document
-from ontobeam.transforms.mentions import Mention, in_order
+from ontobeam.transforms.mentions import Mention, changed, in_order
 from ontobeam.transforms.text.composites import find_readings, series_end
 from ontobeam.transforms.text.fragments import spoken
 from ontobeam.transforms.text.short_forms import Bracket, find_brackets
@@ -82,7 +82,7 @@ def _split(document: Document, retag: bool, linking: Linking) -> Iterator[Mentio
     for mention in _retagged(document, occurrences) if retag else document.mentions:
         query = " ".join(_query(mention, occurrences).split())
         readings = find_readings(query) if linking.composites else ()
-        yield replace(mention, query=query, readings=readings)
+        yield changed(mention, query=query, readings=readings)
 
 
 class SplitMentions(beam.PTransform):
@@ -118,7 +118,7 @@ def _with_whole_series(document: Document) -> Iterator[Mention]:
         )
         if end > mention.end and all(other.end <= end for other in mentions[first:last]):
             swallowed.update(range(first, last))
-            yield replace(mention, end=end, text=document.text[mention.start : end])
+            yield changed(mention, end=end, text=document.text[mention.start : end])
         else:
             yield mention
 
@@ -230,7 +230,7 @@ def _retagged(document: Document, occurrences: Sequence[Occurrence]) -> Sequence
             kept.append(own)
         elif covered.isdisjoint(range(start, end)) and not _NAME_GOES_ON.match(document.text, end):
             use = Mention(start, end, document.text[start:end], model.entity_type, model.ner_score)
-            kept.append(replace(use, proposal=model.proposal))
+            kept.append(changed(use, proposal=model.proposal))
     return in_order(kept)
 
 

@@ -4,8 +4,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+import pyarrow as pa
+
 from ontobeam.models.context import Context
 from ontobeam.models.folding import fold
+from ontobeam.ontology.columns import Strings
 from ontobeam.ontology.ids import IdResolver
 from ontobeam.ontology.lexicon import Lexicon
 from ontobeam.pipeline.gold import GoldMention, gold_mentions
@@ -28,7 +31,8 @@ def taught_names(
     labelled = [document for document in corpus if _marked(document, entity_type)]
     golds = [each for document in labelled for each in _queries(document, entity_type, resolver)]
     documents = Counter(fold(gold.mention.query) for gold in golds)
-    finder = PhraseFinder({"vocabulary": lexicon.folded, "corpus": sorted(documents)})
+    queries = Strings(pa.chunked_array([sorted(documents)], pa.string()))
+    finder = PhraseFinder({"vocabulary": lexicon.folded, "corpus": queries})
     found, marked = Counter[str](), Counter[str]()
     for document in labelled:
         inside, own = _marked(document, entity_type), dict[str, bool]()

@@ -1,9 +1,12 @@
 import random
+from bisect import bisect_left
 
 import pyarrow as pa
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from ontobeam.ontology.columns import Lists, Strings
+from ontobeam.ontology.columns import Lists, Strings, cell_reader
 
 
 def stored_in_pieces(values, kind, rng):
@@ -33,3 +36,21 @@ def test_lists_are_read_as_they_were_written(seed, number):
     skipped = rng.randint(0, seed // 2)
     column = Lists(stored_in_pieces(lists, pa.list_(number), rng)[skipped:])
     assert [list(column[row]) for row in range(seed - skipped)] == lists[skipped:]
+
+
+@given(st.sets(st.text("abé ", max_size=4), max_size=40), st.text("abé ", max_size=4))
+def test_a_search_agrees_with_one_of_a_list(values, value):
+    values = sorted(values)
+    column = Strings(pa.chunked_array([values], pa.string()))
+    assert column.place(value) == bisect_left(values, value)
+    assert column.find(value) == (values.index(value) if value in values else None)
+    assert column.has_prefix(value) == any(each.startswith(value) for each in values)
+
+
+@given(st.lists(st.none() | st.text()), st.lists(st.none() | st.lists(st.text())))
+def test_cells_are_read_as_arrow_reads_them(texts, lists):
+    for values, kind in ((texts, pa.string()), (lists, pa.list_(pa.string()))):
+        read = cell_reader(
+            pa.chunked_array([["x" if values is texts else ["x"], *values]], kind)[1:]
+        )
+        assert [read(row) for row in range(len(values))] == values

@@ -8,7 +8,7 @@ from ahocorasick_rs import AhoCorasick
 
 from ontobeam.transforms.documents import Document
 from ontobeam.transforms.linking.overrides import Override
-from ontobeam.transforms.mentions import Mention
+from ontobeam.transforms.mentions import Mention, changed
 
 _PIECE = regex.compile(r"[\p{L}\p{N}\p{M}]+|\S")
 
@@ -46,7 +46,7 @@ class Additions:
             )
             if same and (not added or added[-1].end <= start):
                 found = Mention(start, end, text[start:end], rule.entity_type)
-                added.append(replace(found, overridden=True, rules=(rule.place,)))
+                added.append(changed(found, overridden=True, rules=(rule.place,)))
         return added
 
 

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from heapq import nlargest
 from math import exp, log, sqrt
 from operator import itemgetter
@@ -11,7 +10,7 @@ from ontobeam.models.calibration import FullEvidence, Standing
 from ontobeam.models.folding import fold
 from ontobeam.models.wording import compare
 from ontobeam.transforms.linking.proposals import cut_short, same_case
-from ontobeam.transforms.mentions import Candidate, Mention
+from ontobeam.transforms.mentions import Candidate, Mention, changed
 from ontobeam.transforms.text.names import has_capitals
 
 _SHORT_FORM_LENGTH = 4
@@ -126,6 +125,6 @@ def with_support(mentions: Sequence[Mention]) -> list[Mention]:
     def supported(candidate: Candidate, mention: Mention) -> Candidate:
         own = best.get((mention.entity_type, candidate.concept_id), [])
         others = [vote for query, vote in own if query != mention.folded]
-        return replace(candidate, support=round(max(others), 2)) if others else candidate
+        return changed(candidate, support=round(max(others), 2)) if others else candidate
 
-    return [replace(m, candidates=tuple(supported(c, m) for c in m.candidates)) for m in mentions]
+    return [changed(m, candidates=tuple(supported(c, m) for c in m.candidates)) for m in mentions]

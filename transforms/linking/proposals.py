@@ -88,7 +88,7 @@ def _is_short(folded: str) -> bool:
 
 def spellings(lexicon: Lexicon, concept_id: str, folded: str) -> tuple[str, ...]:
     """How the vocabulary writes one of a concept's folded names."""
-    concept = lexicon.concept(concept_id)
+    concept = lexicon.concept(concept_id, ("name", "synonyms"))
     names = [concept["name"], *(concept.get("synonyms") or ())]
     return tuple(name for name in names if len(name) < 3 * len(folded) and fold(name) == folded)
 
@@ -113,7 +113,8 @@ def _met(start: int, end: int, owners: Mapping[int, Sequence[Mention]]) -> Itera
 
 def cut_short(mentions: Sequence[Mention]) -> set[tuple[int, int]]:
     """The tagged spans that a longer name of the same type covers."""
-    longer = [m for m in mentions if m.proposal == "extends"]
+    if not (longer := [m for m in mentions if m.proposal == "extends"]):
+        return set()
     covered = {(place, m.entity_type) for m in longer for place in range(m.start, m.end)}
     inside = {(m.start, m.end) for m in mentions if (m.start, m.entity_type) in covered}
     return inside - {(m.start, m.end) for m in longer}

@@ -1,13 +1,12 @@
 """Chooses how to read a mention: whole, by its short form, or as a composite's parts."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from statistics import fmean
 
 from ontobeam.transforms.documents import Document
 from ontobeam.transforms.entity_types import describe
 from ontobeam.transforms.linking.search import Candidates, Catalogue
-from ontobeam.transforms.mentions import Candidate, Mention
+from ontobeam.transforms.mentions import Candidate, Mention, changed
 from ontobeam.transforms.text.composites import SEPARATOR
 
 # Shorter strings are nearer to some name, so the parts must beat the whole by this much.
@@ -39,7 +38,7 @@ def with_shared_tails(
             words = after.query.split()[1:][-_LONGEST_TAIL:]
             longer = (" ".join([mention.query, *words[first:]]) for first in range(len(words)))
             named = (query for query in (mention.query, *longer) if is_name(kind, query))
-            mentions[place] = replace(mention, query=next(named, mention.query))
+            mentions[place] = changed(mention, query=next(named, mention.query))
         following[kind] = mentions[place]
     return tuple(mentions)
 

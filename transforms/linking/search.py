@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from functools import lru_cache, partial
 from math import log
 
@@ -17,7 +16,7 @@ from ontobeam.ontology.lexicon import Match
 from ontobeam.ontology.spelling import is_misspelling
 from ontobeam.transforms.linking.caching import BatchCache
 from ontobeam.transforms.linking.proposals import spellings
-from ontobeam.transforms.mentions import Candidate
+from ontobeam.transforms.mentions import Candidate, changed
 from ontobeam.transforms.text.names import is_general
 
 Candidates = tuple[Candidate, ...]
@@ -94,7 +93,7 @@ class Catalogue:
 
     def _gloss(self, concept_id: str) -> str:
         """A gene's first synonym in words is its official description."""
-        synonyms = self.index.lexicon.concept(concept_id).get("synonyms") or ()
+        synonyms = self.index.lexicon.concept(concept_id, ("synonyms",)).get("synonyms") or ()
         return next((name for name in synonyms if " " in name or name.islower()), "")
 
 
@@ -151,8 +150,8 @@ class Searcher:
             by_id = {each.concept_id: each for each in own}
             if name:
                 inner = catalogue.look_up(name)[0]
-                inner = replace(inner, similarity=float(encoded[name] @ vector), spellings=())
-                by_id[inner.concept_id] = replace(by_id.get(inner.concept_id, inner), inner=True)
+                inner = changed(inner, similarity=float(encoded[name] @ vector), spellings=())
+                by_id[inner.concept_id] = changed(by_id.get(inner.concept_id, inner), inner=True)
             results.append(tuple(by_id.values()))
         return results
 
@@ -167,5 +166,5 @@ class Searcher:
             neighbours = sorted((near[name] for name in names if name), reverse=True)
             cosines = Cosines(candidate.similarity, near.get(definition), tuple(neighbours))
             context = self._contexts[entity_type].probability(cosines)
-            scored.append(replace(candidate, cosines=cosines, context=context))
+            scored.append(changed(candidate, cosines=cosines, context=context))
         return tuple(scored)

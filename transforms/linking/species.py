@@ -3,12 +3,11 @@
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import regex
 
-from ontobeam.transforms.mentions import Candidate, Mention
+from ontobeam.transforms.mentions import Candidate, Mention, changed
 
 HUMAN = "NCBITaxon:9606"
 # Any other species is known from the document's species mentions, if they have a vocabulary.
@@ -91,7 +90,7 @@ class DocumentSpecies:
         taxon, sureness = choices[0]
         own = [each for each in mention.candidates if each.taxon in (taxon, None)]
         other = [each for each in mention.candidates if each.taxon not in (taxon, None)]
-        return (*own[:count], *(replace(each, other_species=sureness) for each in other[:1]))
+        return (*own[:count], *(changed(each, other_species=sureness) for each in other[:1]))
 
     def is_distant(self, mention: Mention, taxon: str) -> bool:
         """Whether a vertebrate's gene is offered for what is said to be a yeast's or a plant's.

@@ -2,9 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 
-from ontobeam.transforms.mentions import Candidate, Mention
+from ontobeam.transforms.mentions import Candidate, Mention, changed
 
 _NEAR = 0.88  # The least cosine at which a long form counts for a concept.
 _LEAST_SHARE = 0.1  # Of the definitions, for a concept to become a candidate.
@@ -35,7 +34,7 @@ def with_usage(
         for each in found:
             if each.similarity >= max(_NEAR, found[0].similarity - 0.01):
                 usage[each.concept_id] += share
-                alias = replace(each, name=folded, preferred=False, known=False, spellings=())
+                alias = changed(each, name=folded, preferred=False, known=False, spellings=())
                 joining.setdefault(each.concept_id, alias)
     named = [each for each in candidates if each.name == folded]
     merged: dict[str, Candidate] = {}
@@ -44,7 +43,7 @@ def with_usage(
     ordered = sorted(merged.values(), key=lambda each: (not each.known, -usage[each.concept_id]))
     total = sum(long_forms.values())
     return tuple(
-        replace(each, usage=round(share, 2), unusual=round(total - share, 2))
+        changed(each, usage=round(share, 2), unusual=round(total - share, 2))
         for each in [*ordered, *(c for c in candidates if c.concept_id not in merged)]
         for share in [usage[each.concept_id]]
     )

@@ -96,7 +96,8 @@ def mentions_table(rows: Iterable[dict[str, Any]]) -> pa.Table:
 def concept_row(lexicon: Lexicon, entity_type: str, concept_id: str) -> dict[str, Any]:
     concept, ancestors = lexicon.concept(concept_id), lexicon.ancestors(concept_id)
     # A parent may lie outside the vocabulary, as above the root of SOURCE#ID.
-    above = [lexicon.concept(each) if each in lexicon else {} for each in ancestors]
+    columns = "name", "synonyms", "xrefs"
+    above = [lexicon.concept(each, columns) if each in lexicon else {} for each in ancestors]
     return {
         "concept_id": concept_id,
         "name": concept["name"],

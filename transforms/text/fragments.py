@@ -3,12 +3,11 @@
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from itertools import pairwise
 
 from ontobeam.models.words import split_words
 from ontobeam.transforms.entity_types import describe
-from ontobeam.transforms.mentions import Mention
+from ontobeam.transforms.mentions import Mention, changed
 from ontobeam.transforms.text.composites import SEPARATOR
 
 Pieces = tuple[tuple[int, int], ...]
@@ -65,8 +64,8 @@ def narrow_to_parts(parts: Sequence[Mention], text: str) -> Sequence[Mention]:
         if pieces := _own_pieces(part, text, from_the_end=place == len(parts) - 1):
             start, end = pieces[0][0], pieces[-1][1]
             several = pieces if len(pieces) > 1 else None
-            part = replace(part, start=start, end=end, text=text[start:end], fragments=several)
-        narrowed.append(replace(part, part=numbers[part.start, part.end]))
+            part = changed(part, start=start, end=end, text=text[start:end], fragments=several)
+        narrowed.append(changed(part, part=numbers[part.start, part.end]))
         numbers[part.start, part.end] += 1
     return sorted(narrowed, key=lambda part: (part.start, part.end))
 

@@ -1,16 +1,18 @@
 """Finds a text's phrases in sorted lists of folded names, with nothing to build beforehand.
 
-An automaton over millions of names would take minutes and gigabytes on each worker. This narrows
-a range of each list word by word instead, and remembers the common phrases.
+An automaton over millions of names would take minutes and gigabytes on each worker. This looks
+each phrase up word by word instead, and remembers the common phrases.
 """
 
-from bisect import bisect_left
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
+from itertools import islice
+from os.path import commonprefix
 from typing import NamedTuple
 
 from ontobeam.models.folding import fold
 from ontobeam.models.inflection import other_numbers
+from ontobeam.ontology.columns import Strings
 from ontobeam.transforms.text.names import tokens_of
 
 _MOST_TOKENS = 10
@@ -24,44 +26,52 @@ class Phrase(NamedTuple):
 
 class _Step(NamedTuple):
     names: tuple[tuple[str, str], ...]
-    ranges: tuple[tuple[str, int, int], ...]  # Of each list's names that go on from here.
+    going_on: tuple[str, ...]  # The key of each list with a name that goes on from here.
+
+
+_DEAD_END = _Step((), ())
 
 
 class PhraseFinder:
-    def __init__(self, lists: Mapping[str, Sequence[str]]) -> None:
+    def __init__(self, lists: Mapping[str, Strings]) -> None:
         self._lists = lists
         self._step = lru_cache(maxsize=200_000)(self._narrowed)
 
     def find(self, text: str, title_length: int = 0) -> Iterator[Phrase]:
         """Every name, singular or plural, by its start and then its end."""
         for first, last in ((0, title_length), (title_length, len(text))):
-            tokens = [(m.start(), m.end(), _folded(m[0])) for m in tokens_of(text, first, last)]
-            for place, (start, _, _) in enumerate(tokens):
-                words: tuple[str, ...] = ()
-                for _, end, word in tokens[place : place + _MOST_TOKENS]:
-                    if not word:
+            tokens = list(tokens_of(text, first, last))
+            words = [_folded(token[0]) for token in tokens]
+            for place, phrase in enumerate(words):
+                end, step = place, self._step("", phrase)
+                while step is not _DEAD_END:
+                    if step.names:
+                        yield Phrase(tokens[place].start(), tokens[end].end(), step.names)
+                    end += 1
+                    if not step.going_on or end == min(len(words), place + _MOST_TOKENS):
                         break
-                    names, ranges = self._step(words := (*words, word))
-                    if names:
-                        yield Phrase(start, end, names)
-                    if not ranges:
-                        break
+                    step = self._step(f"{phrase} ", words[end], step.going_on)
+                    phrase = f"{phrase} {words[end]}"
 
-    def _narrowed(self, words: tuple[str, ...]) -> _Step:
-        whole = tuple((key, 0, len(names)) for key, names in self._lists.items())
-        phrase, found, ranges = " ".join(words), [], []
-        spellings = [phrase, *other_numbers(phrase)]
-        for key, low, high in self._step(words[:-1]).ranges if words[1:] else whole:
+    def _narrowed(self, before: str, word: str, keys: tuple[str, ...] | None = None) -> _Step:
+        if not word:
+            return _DEAD_END
+        spellings, shared = _numbers(word)
+        found, going_on = [], []
+        for key in keys or self._lists:
             names = self._lists[key]
-            for spelling in spellings:
-                row = bisect_left(names, spelling, low, high)
-                if row < high and names[row] == spelling:
-                    found.append((key, spelling))
-                    break
-            row = bisect_left(names, f"{phrase} ", low, high)
-            if row < high and names[row].startswith(f"{phrase} "):
-                ranges.append((key, row, bisect_left(names, f"{phrase}!", row, high)))
-        return _Step(tuple(found), tuple(ranges))
+            if names.has_prefix(before + shared):  # Few have, so this saves the other searches.
+                named = (before + s for s in spellings if names.find(before + s) is not None)
+                found += [(key, name) for name in islice(named, 1)]
+                going_on += [key] * names.has_prefix(f"{before}{word} ")
+        return _Step(tuple(found), tuple(going_on)) if found or going_on else _DEAD_END
+
+
+@lru_cache(maxsize=50_000)
+def _numbers(word: str) -> tuple[list[str], str]:
+    """Its singulars and plurals, and the letters that they all begin with."""
+    spellings = [word, *other_numbers(word)]
+    return spellings, commonprefix(spellings)  # noqa: RUF071
 
 
 _folded = lru_cache(maxsize=200_000)(fold)

@@ -1,13 +1,20 @@
+import pyarrow as pa
 from hypothesis import given
 from hypothesis import strategies as st
 
 from ontobeam.models.folding import fold
 from ontobeam.models.inflection import stems
+from ontobeam.ontology.columns import Strings
 from ontobeam.transforms.text.phrases import PhraseFinder
 
 DISEASES = ["hypertension", "portal hypertension", "metastasis", "COVID-19", "allergy"]
 CHEMICALS = ["Xylans", "portal", "β-carotene"]
-FINDER = PhraseFinder({"d": sorted(map(fold, DISEASES)), "c": sorted(map(fold, CHEMICALS))})
+FINDER = PhraseFinder(
+    {
+        key: Strings(pa.chunked_array([sorted(map(fold, names))]))
+        for key, names in {"d": DISEASES, "c": CHEMICALS}.items()
+    }
+)
 
 
 def found(text, title_length=0):
