@@ -35,16 +35,19 @@ train encoder encoder-3 "$craft#train" "${vocab[@]}" --vocab starter "${go[@]}" 
 
 names=()
 for file in "$work"/names/*.tsv; do names+=(--vocab "$(basename "$file" .tsv)=$file"); done
-train tagger tagger "$craft#train" --base compact --epochs 4 --batch-tokens 1100 \
+train tagger tagger "$craft#train" --base compact --epochs 5 --batch-tokens 1100 \
     --once "$work/once" --once "$work/thrice" --once "$work/thrice" --once "$work/thrice" \
     --names-from "$work/unlabelled.jsonl" "${names[@]}" "${go[@]}"
+train tagger tagger-2 "$craft#train" --base "$work/tagger" --epochs 2 --batch-tokens 1100 \
+    --learning-rate 1.5e-4 --seed 1 --once "$work/once" --once "$work/thrice" \
+    --names-from "$work/unlabelled.jsonl" "${names[@]}" "${go[@]}"
+python "$here/pack_weights.py" tagger "$work/tagger" "$work/tagger-2"
 
 ontobeam train context "$work/train" "$craft#train" "${vocab[@]}" "${cells[@]}" --names-only \
     --short-forms "$recent" --output "$work/names.toml"
-questions=("$craft#train" "${vocab[@]}" "${both_go[@]}" --in-context --profile "$work/names.toml"
-    --unlabelled "$work/unlabelled.jsonl" --batch-tokens 1000 --learning-rate 3e-4)
-train reranker reranker-1 "${questions[@]}" --base compact --layers 3 --epochs 1
-train reranker reranker-2 "${questions[@]}" --base "$work/reranker-1" --epochs 2 --seed 1
+train reranker reranker "$craft#train" "${vocab[@]}" "${both_go[@]}" --in-context \
+    --profile "$work/names.toml" --unlabelled "$work/unlabelled.jsonl" --base compact --layers 3 \
+    --epochs 3 --batch-tokens 1000 --learning-rate 3e-4
 
 # CRAFT's development articles teach processes only after they have served for the calibration.
 ontobeam train context "$craft#train" "${both_go[@]}" --profile "$work/names.toml" \

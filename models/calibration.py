@@ -36,20 +36,24 @@ class FullEvidence(NamedTuple):
     conflict: bool = False
     narrower: bool = False
     broader: bool = False
-    doubt: float = 0.0  # This and the next six are `Standing`'s, the same for all the candidates.
+    doubt: float = 0.0  # This and the next seven are `Standing`'s, the same for all the candidates.
     tagged: bool = False
     cut_short: bool = False
     proposed: bool = False
     extends: bool = False
     retypes: bool = False
     echoed: bool = False
+    contested: bool = False
     read: bool = False  # The cross-encoder read it in context,
     verified: float = 0.0  # and gave these log odds.
     inner: bool = False  # Its name stands inside the query.
     usage: float = 0.0  # The share of a bare short form's usual definitions that mean it,
     unusual: float = 0.0  # and the share that mean something else.
     miscased: bool = False  # The query is a short name of it, but in another letter case.
-    misspelt: bool = False  # The query is its name but for a slip of the pen.
+    misspelt: float = 0.0  # If the query is no name but a slip for this one, what the cosine lacks.
+    vouched: float = 0.0  # `verified`, where the vocabulary and the tagger disagree on the span.
+    doubted_name: float = 0.0  # `doubt`, where the span is a whole name of several words.
+    long_name: float = 0.0  # The length of a proposed name, in tens of letters, up to two.
 
 
 class Standing(NamedTuple):
@@ -62,6 +66,7 @@ class Standing(NamedTuple):
     extends: bool = False  # It covers a tagged span of its own type,
     retypes: bool = False  # or of another.
     echoed: bool = False  # The tagger found this name elsewhere in the document.
+    contested: bool = False  # It is tagged, and a name of another type covers it.
 
 
 Ranked = Sequence[Evidence | FullEvidence]
@@ -109,7 +114,11 @@ class Calibration:
     usage: float = 2.0
     unusual: float = -2.0
     miscased: float = 0.0
-    misspelt: float = 0.0
+    misspelt: float = 7.0
+    contested: float = 0.0
+    vouched: float = 0.0
+    doubted_name: float = 0.0
+    long_name: float = 0.0
 
     def probabilities(self, ranked: Ranked) -> list[float]:
         return shares(self.logits(ranked))

@@ -76,7 +76,7 @@ class Mention(Struct, frozen=True, gc=False):
 # Each stage copies them, which `changed` does fifty times as fast as `dataclasses.replace`.
 # That, `asdict` and `fields` still work on them.
 for _record in (Candidate, Mention):
-    dataclass(_record, init=False, repr=False, eq=False, match_args=False)  # type: ignore[call-overload]
+    dataclass(_record, init=False, repr=False, eq=False, match_args=False)
 
 
 def in_order(mentions: Iterable[Mention]) -> tuple[Mention, ...]:

@@ -94,9 +94,11 @@ def _parsed(document: Document, spans: Sequence[Span], genes: Lexicon | None) ->
     ]
     attached = attach_genes(document, placed, genes) if placed else []
     found = zip(weighed, attached, rs_numbers(text, placed), strict=True)
+    added = [m for m in document.mentions if m.rules and m.entity_type == _VARIANT.name]
     for start, end, ner_score, own, _ in spans:
         mention = Mention(start, end, text[start:end], _VARIANT.name, ner_score, score=0.0)
-        mention = changed(mention, query=mention.text, status="below_threshold")
+        rules = (r for m in added if m.start < end and start < m.end for r in m.rules)
+        mention = changed(mention, query=mention.text, status="below_threshold", rules=(*rules,))
         if not own:
             yield changed(mention, folded=_VARIANT.fold(mention.text))
         for part, spelling in enumerate(own):

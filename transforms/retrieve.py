@@ -61,7 +61,8 @@ class Retriever:
     def __call__(self, documents: Sequence[Document]) -> list[Document]:
         if self._linking.composites:
             documents = [
-                replace(d, mentions=with_shared_tails(d, self._is_name)) for d in documents
+                replace(d, mentions=tuple(map(self._singular, with_shared_tails(d, self._is_name))))
+                for d in documents
             ]
         found = self._searcher.search(
             (mention.entity_type, self._fold(mention.entity_type, query))
@@ -80,6 +81,18 @@ class Retriever:
             return folded
         spellings = chain([folded], respellings(query, entity_type))
         return next(filter(catalogue.index.look_up, spellings), folded)
+
+    def _singular(self, mention: Mention) -> Mention:
+        """Of "acetic and butyric acids" each is one acid, though "acetic acids" names a class."""
+        catalogue = self._catalogues.get(mention.entity_type)
+        if not (catalogue and mention.readings and mention.query.endswith("s")):
+            return mention
+
+        def one(part: str) -> str:
+            forms = part, part.removesuffix("s")
+            return forms[all(catalogue.index.look_up(self._linking.fold(form)) for form in forms)]
+
+        return changed(mention, readings=tuple(tuple(map(one, own)) for own in mention.readings))
 
     def _long_forms(self, mention: Mention) -> Mapping[str, float]:
         return usual_long_forms(mention, self._short_forms.get(mention.entity_type, {}))

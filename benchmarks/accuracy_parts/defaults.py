@@ -38,7 +38,7 @@ def development_tables(bench: Bench) -> dict[str, str]:
 def measured(annotator: Annotator, corpora: Mapping[str, Sequence[Document]]) -> str:
     return _table(
         {
-            f"{name} {kind}s": measure(outcomes)
+            f"{name}: {kind}": measure(outcomes)
             for name, corpus in corpora.items()
             for kind, outcomes in run_corpora(annotator, [corpus]).items()
         }

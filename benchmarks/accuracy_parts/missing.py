@@ -17,7 +17,6 @@ from ontobeam.pipeline.gold import gold_mentions, read_corpus
 def tables(bench: Bench) -> dict[str, str]:
     rows = [
         _row(bench, "BC5CDR disease", "One tenth", _one_tenth),
-        _row(bench, "NCBI", "One tenth", _one_tenth),
         # A tenth holds only a dozen or two of this corpus's concepts, so one draw says little.
         _row(bench, "NCBI", "Each tenth in turn", lambda ids: [ids[n::10] for n in range(10)]),
     ]

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.optimize import minimize, minimize_scalar
 from scipy.special import log_softmax
 
-from ontobeam.models.calibration import Calibration, Ranked, features
+from ontobeam.models.calibration import FEATURES, Calibration, Ranked, features
 
 # Corpora rarely mention a concept that their vocabulary lacks, but users' texts do. So each choice
 # is counted again with its right concept taken out, at this weight.
@@ -68,7 +68,9 @@ def _fit(choices: Choices, start: Calibration, firmness: float) -> Calibration:
         gradient = np.tensordot(errors * shares[:, None], table, 2) + 2 * firmness * shift
         return firmness * shift @ shift - shares @ logs[answers], gradient
 
-    fitted = minimize(loss, prior, jac=True, method="L-BFGS-B").x
+    # Corpora can't show how wrong another species' gene is: their vocabulary lacks the right one.
+    bounds = [(None, Calibration.other_species if f == "other_species" else None) for f in FEATURES]
+    fitted = minimize(loss, prior, jac=True, method="L-BFGS-B", bounds=bounds).x
     return Calibration(*(round(weight, 2) for weight in fitted.tolist()))
 
 
@@ -117,5 +119,6 @@ def best_threshold(groups: Iterable[tuple[Choices, Calibration]]) -> float:
         score: 2 * hits / (links + linkable)
         for (score, _, _), hits, links in zip(scored, right, linked, strict=True)
     }
-    # Below a half, since a link is then likelier right than wrong whatever a small corpus says.
-    return min(0.5, round(max(measures, key=measures.__getitem__), 2))
+    # For probabilities the best threshold is half the best F measure (Lipton et al., 2014), which
+    # is steadier than the score at which a small corpus happens to peak.
+    return round(max(measures.values()) / 2, 2)

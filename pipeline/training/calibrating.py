@@ -81,7 +81,7 @@ def calibrated(
         for kind, own in both.items()
         if len(choices) > 1 and len(choices[kind]) >= _ENOUGH_FOR_A_TYPE
     }
-    min_score = best_threshold((own, by_type.get(kind, general)) for kind, own in choices.items())
+    min_score = best_threshold((own, by_type.get(kind, general)) for kind, own in both.items())
     others = [pair for pair in profile.type_calibrations if pair[0] not in choices]
     own = (*others, *by_type.items())
     return replace(profile, calibration=general, type_calibrations=own, min_score=min_score)

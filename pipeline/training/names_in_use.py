@@ -18,7 +18,8 @@ def names_in_use(
 ) -> dict[str, list[str]]:
     """By type, as `texts` spell them, each repeated by the root of its number of texts.
 
-    A name that the corpus has is learnt there, marked or not. One of two types teaches neither.
+    A name that the corpus has is learnt there, marked or not. One that two types spell
+    alike teaches neither.
     """
     owners: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
     folded = set()
@@ -36,10 +37,9 @@ def names_in_use(
     found: dict[str, list[str]] = defaultdict(list)
     for written, count in sorted(spellings(texts).items()):
         form = name_form(fold(written))
-        if form not in taught and len(owners[form]) == 1:
-            ((kind, own),) = owners[form].items()
-            if _is_same_word(written, own):
-                found[kind] += [written] * round(count**0.5)
+        kinds = [kind for kind, own in owners[form].items() if _is_same_word(written, own)]
+        if form not in taught and len(kinds) == 1:
+            found[kinds[0]] += [written] * round(count**0.5)
     for kind, own in found.items():
         _log.info("%s: %d names in use that the corpora lack", kind, len(set(own)))
     return found

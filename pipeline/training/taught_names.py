@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from ontobeam.models.context import Context
 from ontobeam.models.folding import fold
+from ontobeam.models.inflection import other_numbers
 from ontobeam.ontology.columns import Strings
 from ontobeam.ontology.ids import IdResolver
 from ontobeam.ontology.lexicon import Lexicon
@@ -16,6 +17,7 @@ from ontobeam.pipeline.known import known_names
 from ontobeam.transforms.documents import Document
 from ontobeam.transforms.entity_types import describe, type_of_label
 from ontobeam.transforms.linking.evidence import is_short_form
+from ontobeam.transforms.text.composites import find_readings
 from ontobeam.transforms.text.names import is_general
 from ontobeam.transforms.text.phrases import PhraseFinder
 
@@ -47,11 +49,20 @@ def taught_names(
         for name, ids in known_names(golds, fold).items()
         for folded in [fold(name)]
         if marked[folded] >= _MOSTLY * found[folded]
-        if documents[folded] > is_short_form(name, folded)
+        if documents[folded] > is_short_form(name, folded) and not _lists_names(folded, lexicon)
     }
     seldom = [n for n, count in found.items() if count >= _OFTEN and marked[n] < _SELDOM * count]
     passed_over = sorted(name for name in seldom if not is_general(name))
     return Context((), taught, passed_over=passed_over) if taught or passed_over else None
+
+
+def _lists_names(folded: str, lexicon: Lexicon) -> bool:
+    """One corpus's "breast and ovarian cancer" is a syndrome, but most texts mean two cancers."""
+
+    def is_name(part: str) -> bool:
+        return any(map(lexicon.look_up, [part, *other_numbers(part)]))
+
+    return any(all(map(is_name, parts)) for parts in find_readings(folded))
 
 
 def _marked(document: Document, entity_type: str) -> set[int]:

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from ontobeam.models.calibration import Calibration
+from ontobeam.models.calibration import FEATURES, Calibration
 from ontobeam.models.errors import ModelError
 from ontobeam.models.profile import load_profile, save_profile
 
@@ -14,7 +14,7 @@ def written(tmp_path, text):
 
 def test_biobert_is_uncalibrated_and_borrows_the_reranker(compact):
     biobert = load_profile("biobert")
-    assert (*biobert.types, "process") == compact.types
+    assert biobert.types == compact.types
     assert biobert.reranker == compact.reranker
     assert biobert.encoder.pooling == "cls"
     assert biobert.calibration is None
@@ -76,7 +76,8 @@ def test_a_calibration_of_six_weights_keeps_the_ranking_that_it_was_fitted_to(tm
     profile = load_profile(tmp_path / "old.toml")
     assert (profile.linking.order, profile.linking.reranked) == ("scores", 20)
     used = {name for name, value in vars(profile.calibration_of("gene")).items() if value}
-    assert used <= {*weights, "other_species"}
+    released = FEATURES[: FEATURES.index("doubt") + 1]
+    assert used.intersection(released) <= {*weights, "other_species"}
 
 
 def test_a_backend_is_chosen_for_all_models_and_keeps_the_calibration(tmp_path):

@@ -83,7 +83,8 @@ def test_the_published_taggers_quirks(compact_tagger_folder, tmp_path, cache, la
     model.config.label2id = {label: place for place, label in enumerate(labels)}
     model.config.dtype = torch.float16
     model.config.save_pretrained(tmp_path)
-    (tmp_path / "vocab.txt").write_bytes((compact_tagger_folder / "vocab.txt").read_bytes())
+    pieces = transformers.AutoTokenizer.from_pretrained(compact_tagger_folder).get_vocab()
+    (tmp_path / "vocab.txt").write_text("\n".join(sorted(pieces, key=pieces.get)), encoding="utf-8")
 
     tagger = Tagger(Checkpoint(str(tmp_path), types=(("disease", "disease"),)), cache)
     assert found(tagger, "Children with hemolytic anemia were seen.") == [

@@ -90,7 +90,9 @@ def test_a_full_text_keeps_its_sections_through_export(ontobeam, vocab_flags, tm
     again = ("annotate", tmp_path / "bioc-xml", "--given-spans", "--output", second)
     assert ontobeam(*again, *vocab_flags)[0] == 0
     read_back = sorted(rows(second, "mentions"), key=lambda row: (row["start"], row["part"]))
-    assert read_back == [row | {"ner_score": None} for row in mentions]
+    # A given span is not in question, so its scores are its own.
+    scores = dict.fromkeys(("ner_score", "score", "candidates"))
+    assert [row | scores for row in read_back] == [row | scores for row in mentions]
 
 
 @pytest.mark.parametrize(

@@ -59,4 +59,4 @@ def test_a_span_that_the_tagger_doubts_everywhere_scores_lower(annotator):
         return [m.score for m in ranked.mentions]
 
     assert scores(0.5)[0] < scores(None)[0] - 0.05
-    assert scores(0.5, 1.0) == scores(None) * 2
+    assert scores(0.5, 1.0) == scores(1.0) * 2

@@ -9,7 +9,7 @@ from operator import itemgetter
 from ontobeam.models.calibration import FullEvidence, Standing
 from ontobeam.models.folding import fold
 from ontobeam.models.wording import compare
-from ontobeam.transforms.linking.proposals import cut_short, same_case
+from ontobeam.transforms.linking.proposals import contested, cut_short, same_case
 from ontobeam.transforms.mentions import Candidate, Mention, changed
 from ontobeam.transforms.text.names import has_capitals
 
@@ -35,6 +35,7 @@ def evidence_for(
     short = is_short_form(query, folded)
     # Where the query is a known mention, the vocabulary's preference for it no longer counts.
     claimed = any(c.known and c.name == folded for c in candidates)
+    named = any(c.name == folded for c in candidates)
     return [
         FullEvidence(
             c.similarity,
@@ -56,15 +57,19 @@ def evidence_for(
             wording.broader,
             *standing,
             c.read,
-            _log_odds(c.relevance) if c.read else 0.0,
+            verified,
             c.inner,
             c.usage,
             c.unusual,
             bool(c.spellings) and _is_miscased(query, c.spellings),
-            c.misspelt,
+            1 - c.similarity if c.misspelt and not (named or wording.conflict) else 0.0,
+            verified if standing.proposed or standing.contested else 0.0,
+            standing.doubt if wording.same and " " in query else 0.0,
+            min(len(folded) / 10, 2.0) if standing.proposed else 0.0,
         )
         for c in candidates
         for wording in [compare(folded, c.name)]
+        for verified in [_log_odds(c.relevance) if c.read else 0.0]
         for preferred in [wording.same and c.preferred and (c.known or not claimed)]
     ]
 
@@ -80,7 +85,8 @@ def _is_miscased(query: str, spellings: Sequence[str]) -> bool:
 
 
 def standings(mentions: Sequence[Mention]) -> list[Standing]:
-    unsure, covered = doubts(m for m in mentions if not m.proposal), cut_short(mentions)
+    unsure = doubts(m for m in mentions if not m.proposal)
+    shorter, disputed = cut_short(mentions), contested(mentions)
     return [
         Standing(
             proposed=True,
@@ -90,7 +96,10 @@ def standings(mentions: Sequence[Mention]) -> list[Standing]:
         )
         if m.proposal
         else Standing(
-            unsure[m.entity_type, m.folded], m.ner_score is not None, (m.start, m.end) in covered
+            doubt=unsure[m.entity_type, m.folded],
+            tagged=m.ner_score is not None,
+            cut_short=(m.start, m.end) in shorter,
+            contested=(m.start, m.entity_type) in disputed,
         )
         for m in mentions
     ]

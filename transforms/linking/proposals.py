@@ -57,7 +57,7 @@ class Proposer:
                 kinds = [kind for kind, name in phrase.names if self._may_be(kind, name, written)]
                 if "cell_line" in kinds and not _CELLS.match(document.text, phrase.end):
                     kinds.remove("cell_line")
-                if kinds:
+                if kinds and not _is_shouted(document.text, phrase):
                     reached = phrase.end
                     yield phrase, kinds
 
@@ -80,6 +80,14 @@ class Proposer:
         if is_symbol or is_acronym or (_is_short(name) and (capitals or not written.isalpha())):
             return capitals and same_case(written, spelt)
         return True
+
+
+def _is_shouted(text: str, phrase: Phrase) -> bool:
+    """Capitals make no symbol of a word if the next word has them too: "WAS SET"."""
+    start, end, _ = phrase
+    beside = [*text[max(start - 20, 0) : start].split()[-1:], *text[end : end + 20].split()[:1]]
+    is_loud = [word.isupper() and is_general(fold(word)) for word in (text[start:end], *beside)]
+    return is_loud[0] and any(is_loud[1:])
 
 
 def _is_short(folded: str) -> bool:
@@ -118,6 +126,18 @@ def cut_short(mentions: Sequence[Mention]) -> set[tuple[int, int]]:
     covered = {(place, m.entity_type) for m in longer for place in range(m.start, m.end)}
     inside = {(m.start, m.end) for m in mentions if (m.start, m.entity_type) in covered}
     return inside - {(m.start, m.end) for m in longer}
+
+
+def contested(mentions: Sequence[Mention]) -> set[tuple[int, str]]:
+    """The start and type of each tagged span that a name of another type covers."""
+    if not (names := [m for m in mentions if m.proposal == "retypes"]):
+        return set()
+    owners = _owners(names)
+    return {
+        (m.start, m.entity_type)
+        for m in mentions
+        if not m.proposal and any(o.entity_type != m.entity_type for o in owners.get(m.start, ()))
+    }
 
 
 def settle(mentions: Sequence[Mention], least: float) -> tuple[Mention, ...]:

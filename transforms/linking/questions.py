@@ -29,7 +29,8 @@ def in_question(mention: Mention, folded: str, linking: Linking) -> list[Candida
     is_bare = is_short_form(mention.query, folded) and (mention.query.isalpha() or not is_official)
     rivals = [each for each in named if not each.other_species]
     named = rivals[:1] if first.known and not is_bare else rivals
-    is_doubted = mention.proposal or mention.standing.doubt >= _DOUBTED
+    standing = mention.standing
+    is_doubted = mention.proposal or standing.contested or standing.doubt >= _DOUBTED
     return named[: linking.reranked] if named[1:] or is_bare or is_doubted else []
 
 

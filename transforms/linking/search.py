@@ -16,6 +16,7 @@ from ontobeam.ontology.lexicon import Match
 from ontobeam.ontology.spelling import is_misspelling
 from ontobeam.transforms.linking.caching import BatchCache
 from ontobeam.transforms.linking.proposals import spellings
+from ontobeam.transforms.linking.species import without_hosts
 from ontobeam.transforms.mentions import Candidate, changed
 from ontobeam.transforms.text.names import is_general
 
@@ -128,6 +129,8 @@ class Searcher:
                 own = catalogue.search(queries, vectors[places], self._count)
                 if self._inner:
                     own = self._with_inner(catalogue, queries, vectors[places], own)
+                if kind == "species":
+                    own = list(map(without_hosts, queries, own))
                 if kind in self._contexts:
                     own = list(map(partial(self._in_context, kind), vectors[places], own))
                 found.update(zip(places, own, strict=True))

@@ -145,3 +145,5 @@ def test_relinking_gives_sentences_denials_and_variants(
     asthma = by_text["asthma"]
     assert text[asthma["sentence_start"] : asthma["sentence_end"]].startswith("There was no")
     assert asthma["negated"]
+    assert by_text["rs80357906"]["concept_id"] == "dbSNP:rs80357906"
+    assert "dbSNP:rs80357906" in {row["concept_id"] for row in relinked["concepts"]}

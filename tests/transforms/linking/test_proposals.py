@@ -10,7 +10,7 @@ from ontobeam.ontology.lexicon import Lexicon, entries_of, write_lexicon
 from ontobeam.transforms.documents import Document
 from ontobeam.transforms.linking.additions import Additions
 from ontobeam.transforms.linking.overrides import Override
-from ontobeam.transforms.linking.proposals import Proposer, settle
+from ontobeam.transforms.linking.proposals import Proposer, contested, settle
 from ontobeam.transforms.linking.usage import with_usage
 from ontobeam.transforms.mentions import Candidate, Mention
 
@@ -60,6 +60,18 @@ def test_nothing_is_proposed_inside_a_longer_span_or_name(propose):
 
 def test_general_words_and_names_that_corpora_pass_over_are_not_proposed(propose):
     assert propose("The disease had a recurrence.") == []
+
+
+def test_a_word_among_others_in_capitals_is_no_symbol(propose):
+    assert propose("The dose WAS SET low.") == []
+
+
+def test_a_span_is_contested_by_a_name_of_another_type():
+    text = "mpox and gout"
+    tagged = [span(text, "mpox", "chemical"), span(text, "gout", "disease")]
+    assert contested([*tagged, span(text, "mpox", "disease", proposal="retypes")]) == {
+        (0, "chemical")
+    }
 
 
 def test_a_symbol_or_a_formula_counts_only_as_it_is_written(propose):
