@@ -11,6 +11,9 @@ _SHORTEST = 5  # Letters. Short forms name many things.
 _STEM = re.compile(r"\b\w{4}")
 # MONDO gives "inherited torticollis" the exact synonym "torticollis".
 _NARROWING = re.compile(r"\b(?:inherited|hereditary|familial|congenital|isolated|idiopathic)\b|\d")
+_CANCER = "MONDO:0004992"
+# MONDO files these under neoplasms but not under cancer, where everyone looks for them.
+_MALIGNANT = ("melanoma", "leukemia", "lymphoma", "neuroblastoma", "plasma cell myeloma")
 
 
 def with_joined_trees(sources: Sequence[Sequence[Concept]]) -> list[Sequence[Concept]]:
@@ -37,7 +40,8 @@ def with_joined_trees(sources: Sequence[Sequence[Concept]]) -> list[Sequence[Con
                 continue
             if _may_be_one(names[sign], names[disease]):
                 twins[sign], twins[disease] = disease, sign
-    return [[_joined(concept, twins.get(concept.id)) for concept in own] for own in sources]
+    joined = ((_joined(concept, twins.get(concept.id)) for concept in own) for own in sources)
+    return [[_under_cancer(each) if _CANCER in names else each for each in own] for own in joined]
 
 
 def _may_be_one(sign: str, disease: str) -> bool:
@@ -65,3 +69,10 @@ def _joined(concept: Concept, twin: str | None) -> Concept:
     if twin is None:
         return concept
     return replace(concept, xrefs=(*concept.xrefs, twin))
+
+
+def _under_cancer(concept: Concept) -> Concept:
+    is_cancer = concept.name in _MALIGNANT and concept.id.startswith("MONDO:")
+    return (
+        replace(concept, is_a=(*dict.fromkeys((*concept.is_a, _CANCER)),)) if is_cancer else concept
+    )

@@ -9,6 +9,30 @@ Rewrites = Sequence[tuple[re.Pattern[str], str]]
 _GLOSSED = re.compile(r"(?!poly\b|cyclo\b)([^()]{2,}\w) \((?![IVX]+\))[^()]*[^\W\d]{2}[^()]*\)")
 _BINOMIAL = re.compile(r"([A-Z])[a-z]+(?<!virus) (?!sp$|group$|\w*(?:virus|phage)$)([a-z]{3,})")
 _GREEK = "alpha|beta|gamma|delta|epsilon|zeta"
+_ABNORMAL = re.compile(
+    r"(?:abnormality|anomaly) of (?:the )?([a-z ]+)|abnormal ([a-z ]+) morphology"
+    r"|([a-z ]+) (?:abnormality|anomaly|malformation)"
+)
+_ADJECTIVES = {
+    "eye": "ocular ophthalmic",
+    "ear": "otic",
+    "skin": "cutaneous",
+    "kidney": "renal",
+    "heart": "cardiac",
+    "lung": "pulmonary",
+    "liver": "hepatic",
+    "brain": "cerebral",
+    "cerebellum": "cerebellar",
+    "retina": "retinal",
+    "face": "facial",
+    "nose": "nasal",
+    "dentition": "dental",
+    "skeletal system": "skeletal",
+    "nervous system": "neurological neurologic",
+    "vertebral column": "spinal",
+}
+_ABNORMALITIES: tuple[str, ...] = ("abnormality", "anomaly", "malformation", "defect")
+_OF_A_PART = re.compile(r"([a-z]+) of the ([a-z ]+)")
 
 
 def _compiled(*rewrites: tuple[str, str]) -> Rewrites:
@@ -98,3 +122,17 @@ def greek_symbols(symbol: str, name: str) -> Iterator[str]:
             yield f"{stem}-{letter}{number}"
         if " subunit " in name:
             yield name.replace(" subunit ", " ")
+
+
+def sign_variants(name: str) -> Iterator[str]:
+    """HPO's "Abnormality of the eye" is an "ocular anomaly", and "Cyst of the jaw" a "jaw cyst"."""
+    if found := _ABNORMAL.fullmatch(name.lower()):
+        part, signs = found[1] or found[2] or found[3], _ABNORMALITIES
+        yield f"abnormal {part}"
+    elif found := _OF_A_PART.fullmatch(name.lower()):
+        part, signs = found[2], (found[1],)
+    else:
+        return
+    for sign in signs:
+        yield from (f"{part} {sign}", f"{sign} of {part}", f"{sign} of the {part}")
+        yield from (f"{adjective} {sign}" for adjective in _ADJECTIVES.get(part, "").split())

@@ -23,6 +23,8 @@ def with_usual_names(concepts: Sequence[Concept], entity_type: str) -> list[Conc
         case "chemical":
             named = with_table(named, "formulas.tsv")
             return _with_chebi_names(named) if named[0].id.startswith("CHEBI:") else named
+        case "disease":
+            return with_table(named, "mondo_names.tsv") if named[0].id[:6] == "MONDO:" else named
         case "species":
             return _with_organism_names(named)
         case "cell_line":
@@ -32,6 +34,8 @@ def with_usual_names(concepts: Sequence[Concept], entity_type: str) -> list[Conc
             named = with_table(named, "cell_types.tsv")
             named = _with_variants(named, lambda _, text: variants.cell_type_variants(text))
             return _with_variants(named, lambda _, text: variants.plurals(text))
+    if named and named[0].id.startswith("HP:"):
+        return _with_variants(named, lambda _, text: variants.sign_variants(text), Scope.RELATED)
     return named
 
 
