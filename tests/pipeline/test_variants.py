@@ -1,6 +1,7 @@
 import json
 
 import pyarrow.parquet as pq
+import pytest
 
 from ontobeam.pipeline import Annotator
 
@@ -45,3 +46,28 @@ def test_a_vocabulary_of_variants_is_linked_like_any_other(tmp_path):
     annotator = Annotator(f"variant={tmp_path / 'strains.csv'}", types="variant")
     mentions = annotator.annotate("Omicron has p.Asn501Tyr.").mentions
     assert [(m.text, m.concept_id) for m in mentions] == [("Omicron", "V:1")]
+
+
+@pytest.mark.parametrize(
+    ("text", "ids"),
+    [
+        (
+            "BRCA1 c.68_69delAG and NM_000546.6:c.215C>G in TP53 were found.",
+            ["HGVS:BRCA1:c.68_69del", "HGVS:TP53:c.215C>G"],
+        ),
+        (
+            "We tested BRCA1 and BRCA2 (c.181T>G and c.9976A>T, respectively).",
+            ["HGVS:BRCA1:c.181T>G", "HGVS:BRCA2:c.9976A>T"],
+        ),
+        ("She had the m.3243A>G variant, and her TP53 gene was normal.", ["HGVS:m.3243A>G"]),
+    ],
+)
+def test_a_variant_does_not_take_its_neighbours_gene(annotator, text, ids):
+    mentions = annotator.annotate(text).mentions
+    assert [m.concept_id for m in mentions if m.entity_type == "variant"] == ids
+
+
+def test_an_added_variant_has_matched_its_rule(vocab, tmp_path):
+    (rules := tmp_path / "overrides.csv").write_text("type,text,action\nvariant,Dutch allele,add\n")
+    mentions = Annotator(vocab, overrides=rules).annotate("He has the Dutch allele.").mentions
+    assert [m.text for m in mentions if m.rules] == ["Dutch allele"]

@@ -39,10 +39,18 @@ _SPECIES = regex.compile(
 )
 _DISTANT = {f"NCBITaxon:{taxon}" for taxon in (7227, 6239, 4896, 559292, 3702, 4530, 4577, 4565)}
 _VERTEBRATES = {f"NCBITaxon:{taxon}" for taxon in _WORDS if taxon != 511145} - _DISTANT
+_VIRUS = regex.compile(r"(?i)vir(?:us|al|oid|idae)|phage")
 _CLAUSE_END = regex.compile(r"[.;!?]\s")
 _MODIFIER = 25  # Characters. "mouse tumour suppressor p53"
 _REACH = 300
 _ORTHOLOG = 0.05  # How much further from the query a species' own gene may lie.
+
+
+def without_hosts(folded: str, candidates: tuple[Candidate, ...]) -> tuple[Candidate, ...]:
+    """A virus is named after its host, and is not that host if the vocabulary lacks it."""
+    if not _VIRUS.search(folded):
+        return candidates
+    return tuple(c for c in candidates if _VIRUS.search(f"{c.name} {c.concept_name}"))
 
 
 class Named(NamedTuple):

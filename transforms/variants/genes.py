@@ -28,6 +28,7 @@ _LISTED = regex.compile(rf"(?:{_FILLER}(?:[;/+&]|and\b|or\b))*+{_FILLER}")
 _WORD_BEFORE = regex.compile(
     r"(?r)(?<![\w.])([A-Za-z][A-Za-z0-9-]{0,13}[A-Za-z0-9])[ :()\[-]{0,3}\Z"
 )
+_RESPECTIVELY = regex.compile(r"\)?,? respectively")
 _REACH = 80  # Characters.
 
 # About how often each way of finding a gene is right; benchmarks/variants.py checks them.
@@ -110,6 +111,8 @@ def attach_genes(
     def choose(variant: Placed, gene: Gene | None) -> Attached | None:
         if gene:
             return Attached(gene, _BESIDE)
+        if variant.form.startswith("m."):  # Of the mitochondrion, not of whatever gene is near.
+            return None
         known = elsewhere.get(variant.form, {})
         if len(known) == 1 or len(counts) == 1:
             return Attached(next(iter(known.values()), commonest), _ONLY_GENE)
@@ -166,7 +169,13 @@ def _beside(text: str, variants: Sequence[Placed], genes: Sequence[Gene]) -> lis
             used = after if comma and after and _follows(text, end, after) else before
         else:
             used = after if after and _follows(text, end, after) else None
-        found += [used] * len(listed)
+        own = [used] * len(listed)
+        if used is before and listed[1:]:
+            if place >= len(listed) and _RESPECTIVELY.match(text, end):
+                own = [*genes[place - len(listed) : place]]
+            elif after and _fills(_AFTER, text, end, after.start) and end < after.start:
+                own[-1] = after  # "BRCA1 c.68_69del and c.215C>G in TP53"
+        found += own
     return found
 
 

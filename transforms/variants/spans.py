@@ -26,6 +26,8 @@ _UNREAD = regex.compile(r"[0-9>→]")
 _WORD_BEFORE = regex.compile(r"(?r)\w{0,20}\Z")
 _IN_LETTERS = regex.compile(r"[A-Z][0-9]{2,4}[A-Z*](?!(?:[ -]\w+){0,3}[ -]cell)")
 _CALLED_A_VARIANT = regex.compile(r"[ -](?:mutation|mutant|variant|substitution|polymorphism)")
+# The tagger mistakes an accession ("GSE39582") or a residue ("Asp107"), which names no change.
+_CODE = regex.compile(r"[A-Za-z]+[0-9]+")
 _SMALL_LETTERS = regex.compile(r"(?:p\.)?(?!rs)[a-z][0-9]+[a-z*]")
 
 
@@ -69,7 +71,8 @@ def mend_spans(text: str, tagged: Sequence[Span], is_gene: Callable[[str], bool]
         touched = found[bisect_right(ends, span.start) : bisect_left(starts, span.end)]
         whole = touched and _are_all(text, touched, span.start, span.end)
         if not whole and ((read := read_span(text, span)).spellings or not _sure(touched)):
-            kept.append(read)
+            is_code = span.ner_score and _CODE.fullmatch(text, span.start, span.end)
+            kept += [read] if read.spellings or not is_code else []
         else:
             marked |= {each.start: span for each in touched}
     in_phrases = {place for span in kept for place in range(span.start, span.end)}

@@ -49,3 +49,12 @@ def link(tmp_path_factory):
 )
 def test_a_gene_is_of_the_species_that_the_text_speaks_of(link, text, genes):
     assert link(text) == genes
+
+
+def test_a_virus_is_not_linked_to_its_host(tmp_path):
+    (path := tmp_path / "species.tsv").write_text("id\tname\nT:1\tfeline\nT:2\trabies virus\n")
+    annotator = Annotator(f"species={path}", given_spans=True)
+    text = "feline leukaemia virus"
+    document = Document("1", text, annotations=(Annotation(0, len(text), "Species"),))
+    ((mention,),) = (each.mentions for each in annotator.annotate_all([document]))
+    assert "T:1" not in [candidate.concept_id for candidate in mention.candidates]

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -96,8 +98,16 @@ def test_any_text_gives_spans_within_it(text, data):
     start = data.draw(st.integers(0, len(text) - 1))
     tagged = Span(start, data.draw(st.integers(start + 1, len(text))), 0.9)
     spans = mend_spans(text, [tagged], lambda symbol: False)
-    assert any(span.start < tagged.end and tagged.start < span.end for span in spans)
+    is_code = re.fullmatch(r"[A-Za-z]+[0-9]+", text[tagged.start : tagged.end])
+    assert is_code or any(span.start < tagged.end and tagged.start < span.end for span in spans)
     for span in spans:
         assert all(
             0 <= span.start <= s.start < s.end <= span.end <= len(text) for s in span.spellings
         )
+
+
+@pytest.mark.parametrize(
+    ("word", "kept"), [("GSE39582", 0), ("Asp107", 0), ("rs334", 1), ("Ex3del", 1)]
+)
+def test_a_tagged_code_that_names_no_change_is_no_variant(word, kept):
+    assert len(mend_spans(word, [Span(0, len(word), 0.9)], lambda symbol: False)) == kept
