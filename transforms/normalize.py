@@ -52,12 +52,20 @@ def normalize(document: Document, settings: Settings, genes: Lexicon | None = No
         _linked(mention, settings.min_score, genes)
         for mention in correct(parsed, settings.corrections).mentions
     ]
+    taken = {(m.start, m.end) for m in variants if m.concept_id and not settings.given_spans}
     others = [
         mention
         for mention in document.mentions
-        if mention.entity_type != _VARIANT.name and mention.entity_type in settings.types
+        if mention.entity_type != _VARIANT.name
+        and mention.entity_type in settings.types
+        and not ((mention.start, mention.end) in taken and _is_mistaken(mention))
     ]
     return replace(document, mentions=in_order([*others, *variants]))
+
+
+def _is_mistaken(mention: Mention) -> bool:
+    """On a variant's own span: the tagger often marks "F508del" as a gene too."""
+    return mention.entity_type == "gene" and not (mention.concept_id or mention.rules)
 
 
 def _spans(document: Document, given: bool, genes: Lexicon | None) -> list[Span]:

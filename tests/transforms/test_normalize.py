@@ -169,3 +169,10 @@ def test_overrides(genes):
     ]
     with pytest.raises(InputError, match="MESH:D1 is no variant's id"):
         variant_corrections([Override("variant", "x", "link", "MESH:D1")])
+
+
+def test_a_variant_is_not_also_an_unlinked_gene():
+    document = normalize(tagged("{F508del} of {CFTR}, and {CFTR F508del}."), SETTINGS)
+    genes = [m.text for m in document.mentions if m.entity_type == "gene"]
+    assert genes == ["CFTR", "CFTR F508del"]
+    assert sum(m.concept_id == "HGVS:CFTR:p.Phe508del" for m in document.mentions) == 2
