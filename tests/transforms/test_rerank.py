@@ -34,6 +34,17 @@ def test_a_rival_lowers_the_score_but_a_twin_in_another_source_does_not():
     assert score(candidate("a", 0.9, 0.9, source=1)) == pytest.approx(score())
 
 
+@pytest.mark.parametrize("ion", ["Ca2+", "Ca(2+)", "Ca²⁺"])
+def test_an_ion_is_not_doubted_as_an_abbreviation_is(ion):
+    def score(query, spelling):
+        synonym = Candidate("C:1", "calcium", "ca 2", False, 0, 1.0, 1.0, spellings=(spelling,))
+        found = Mention(0, 4, query, "chemical", query=query, folded="ca 2", candidates=(synonym,))
+        return link(found, Calibration(short_form=-2, preferred=1), 0).score
+
+    assert score(ion, "Ca2+") > score("CA2", "CA2")
+    assert score(ion, "CA2") == score("CA2", "CA2")
+
+
 def test_below_the_threshold_the_candidates_stay_and_the_link_goes():
     found = link(mention(*(candidate(name, 0.4) for name in "abcdefg")), Calibration(), 0.5)
     assert (found.status, found.concept_id, len(found.candidates)) == ("below_threshold", None, 5)

@@ -18,6 +18,7 @@ _TEMPERATURE = 0.03
 _FAR = 0.6  # A cosine that says nothing for a concept.
 _LEAST_SUPPORT = 0.05
 _SUREST = 0.005
+_AS_TYPED = str.maketrans("−⁺⁻²³", "-+-23", "() ")
 
 
 def is_short_form(query: str, folded: str) -> bool:
@@ -36,6 +37,7 @@ def evidence_for(
     # Where the query is a known mention, the vocabulary's preference for it no longer counts.
     claimed = any(c.known and c.name == folded for c in candidates)
     named = any(c.name == folded for c in candidates)
+    ion = _as_ion(query)
     return [
         FullEvidence(
             c.similarity,
@@ -70,8 +72,15 @@ def evidence_for(
         for c in candidates
         for wording in [compare(folded, c.name)]
         for verified in [_log_odds(c.relevance) if c.read else 0.0]
-        for preferred in [wording.same and c.preferred and (c.known or not claimed)]
+        for own_name in [c.preferred or ion in c.spellings]
+        for preferred in [wording.same and own_name and (c.known or not claimed)]
     ]
+
+
+def _as_ion(query: str) -> str | None:
+    """A formula with its charge is short, but unlike an abbreviation it has one meaning."""
+    formula = query.translate(_AS_TYPED)
+    return formula if formula.endswith(("+", "-")) else None
 
 
 def _log_odds(probability: float) -> float:
