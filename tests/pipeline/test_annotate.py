@@ -210,6 +210,15 @@ def test_a_mistake_is_named(ontobeam, vocab_flags, out, monkeypatch, flags, name
     assert not any(out.parent.iterdir())
 
 
+def test_a_type_that_the_profile_has_no_tagger_for(ontobeam, vocab_flags, tmp_path, out):
+    tagger = '[[taggers]]\nmodel = "alvaroalon2/biobert_diseases_ner"\ntypes = ["disease"]'
+    (tmp_path / "p.toml").write_text(f'extends = "compact"\n{tagger}')
+    flags = ["--profile", tmp_path / "p.toml", "--types", "process", *vocab_flags]
+    status, _, message = ontobeam("annotate", EXAMPLE, "--output", out, *flags)
+    assert status != 0
+    assert "no tagger for process; --vocab process=SOURCE" in message
+
+
 @pytest.mark.parametrize("mode", ["in_memory", "multi_threading", "multi_processing"])
 def test_a_model_that_will_not_load(ontobeam, vocab_flags, tmp_path, out, mode):
     (tmp_path / "empty").mkdir()
