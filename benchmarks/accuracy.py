@@ -10,6 +10,7 @@ from public_data import make_parser
 PARTS = {
     "defaults": defaults.tables,
     "development": defaults.development_tables,
+    "two-species": defaults.species_tables,
     "other-types": other_types.tables,
     "linking": linking.tables,
     "ablation": ablation.tables,

@@ -35,6 +35,15 @@ def development_tables(bench: Bench) -> dict[str, str]:
     return {"development": measured(annotator, dict(sorted(corpora.items())))}
 
 
+def species_tables(bench: Bench) -> dict[str, str]:
+    """NLM-Gene's held-back abstracts, with the genes of humans and mice in one vocabulary."""
+    files = ("vocab/Homo_sapiens.gene_info.gz", "vocab/gene_info/Mus_musculus.gene_info.xz")
+    vocab = [f"gene={bench.data / file}" for file in files]
+    annotator = Annotator(vocab, types="gene", profile=bench.profile)
+    corpus = read_corpus(str(bench.work / "dev/nlm-gene.pubtator"))
+    return {"two-species": measured(annotator, {"NLM-Gene": corpus})}
+
+
 def measured(annotator: Annotator, corpora: Mapping[str, Sequence[Document]]) -> str:
     return _table(
         {
