@@ -25,6 +25,7 @@ def audit(event, args):
 
 def describe(job):
     from apache_beam.portability.api import beam_runner_api_pb2
+    from apache_beam.runners.dataflow.internal.apiclient import Environment
 
     components = job.proto_pipeline.components
     hints = {
@@ -47,8 +48,9 @@ def describe(job):
         beam_runner_api_pb2.DockerPayload.FromString(each.payload).container_image
         for each in components.environments.values()
     ]
-    machine = job.proto.environment.worker_pools[0].machine_type
-    return {"steps": steps, "images": images, "machine": machine}
+    # A dry run stops before it describes the workers.
+    (pool,) = Environment([], job.options, "8", "", job.proto_pipeline).proto.worker_pools
+    return {"steps": steps, "images": images, "machine": pool.machine_type}
 
 
 def main(template, body, source, corpus):
