@@ -39,7 +39,7 @@ def corpora(shared_data):
 
 
 @pytest.fixture(scope="module")
-def annotator(shared_data, corpora, tmp_path_factory):
+def linker(shared_data, corpora, tmp_path_factory):
     ids = [i for own in corpora.values() for d in own for a in d.annotations for i in a.ids]
     for case in (case for own in CASES.values() for case in own):
         ids += [*case.get("never", ()), *(i for own in case["links"].values() for i in own)]
@@ -53,9 +53,21 @@ def annotator(shared_data, corpora, tmp_path_factory):
     return Annotator([f"{kind}={folder / kind}" for kind in VOCABULARIES])
 
 
+def test_the_tagger_finds_the_cases_phrases(annotator):
+    """This floor needs no public data, since the fixtures' vocabularies lack most of the names."""
+    cases, missed = [case for own in CASES.values() for case in own], []
+    for case, document in zip(cases, annotator.annotate_all(c["text"] for c in cases), strict=True):
+        for phrase, ids in case["links"].items():
+            types = {"disease", "chemical"} if str(ids).count("MESH:") else {"gene"}
+            found = [m.text for m in document.mentions if m.entity_type in types]
+            if ids and not any(phrase in text for text in found):
+                missed.append(phrase)
+    assert len(missed) <= 7, missed  # Of 71.
+
+
 @pytest.mark.parametrize(("name", "may_fail"), [("cases", 0), ("cases-recent", 10)])
-def test_the_cases_hold(annotator, name, may_fail):
-    documents = annotator.annotate_all(case["text"] for case in CASES[name])
+def test_the_cases_hold(linker, name, may_fail):
+    documents = linker.annotate_all(case["text"] for case in CASES[name])
     found = [list(faults(*pair)) for pair in zip(CASES[name], documents, strict=True)]
     assert len(failed := list(filter(None, found))) <= may_fail, failed
 
@@ -69,6 +81,6 @@ def test_the_cases_hold(annotator, name, may_fail):
         ("bc2gn", "gene", 0.865, 0.915),
     ],
 )
-def test_raw_text_keeps_its_floors(annotator, corpora, corpus, kind, spans, concepts):
-    raw = measure(run_corpora(annotator, [corpora[corpus]])[kind])["raw_text"]
+def test_raw_text_keeps_its_floors(linker, corpora, corpus, kind, spans, concepts):
+    raw = measure(run_corpora(linker, [corpora[corpus]])[kind])["raw_text"]
     assert raw["spans"]["f"] >= spans and raw["document_concepts"]["f"] >= concepts, raw
