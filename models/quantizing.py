@@ -43,11 +43,13 @@ def int8_graph(model: Any, role: str) -> Any:
     shape = ops.shape_of(ids)
     states = _embed(bert.base_model, ids, types)
     distilled = config.model_type == "distilbert"
-    for layer in (bert.base_model.transformer if distilled else bert.base_model.encoder).layer:
-        states = _layer(
-            states, shape, _distilbert_parts(layer) if distilled else _parts(layer), config
-        )
-    states = ops.reshape(states, _extend(shape, config.hidden_size), False)
+    *lower, top = (bert.base_model.transformer if distilled else bert.base_model.encoder).layer
+    parts = _distilbert_parts if distilled else _parts
+    for layer in lower:
+        states = _layer(states, shape, parts(layer), config)
+    # A classifier reads only the first token, so the top layer need not work out the others.
+    states = _layer(states, shape, parts(top), config, only_first=role == "reranker")
+    states = ops.reshape(states, _by_sequence(shape, config.hidden_size), False)
     head = {"tagger": _tag, "encoder": _pool, "reranker": _classify}[role]
     return openvino.Model([head(states, model)], [ids, types])
 
@@ -92,18 +94,23 @@ def _embed(base: Any, ids: Node, types: Node) -> Node:
     return _linear(states, projection) if projection else states
 
 
-def _layer(states: Node, shape: Node, parts: tuple, config: Any) -> Node:
-    *projections, mix, first_norm, widen, narrow, second_norm = parts
+def _layer(states: Node, shape: Node, parts: tuple, config: Any, only_first: bool = False) -> Node:
+    ask, *offer, mix, first_norm, widen, narrow, second_norm = parts
     activation = getattr(config, "hidden_act", None) or config.activation
     if activation not in _GELUS:
         raise UnsupportedModel(f"the activation {activation}")
     heads, width = config.num_attention_heads, config.hidden_size
-    by_head, swap = _extend(shape, heads, width // heads), _ints(0, 2, 1, 3)
+    by_head, swap = _by_sequence(shape, heads, width // heads), _ints(0, 2, 1, 3)
+
+    def projected(levels: _Levels, linear: Any) -> Node:
+        return ops.transpose(ops.reshape(_int8_linear(levels, linear), by_head, False), swap)
+
     levels = _quantize(states)
-    query, key, value = (
-        ops.transpose(ops.reshape(_int8_linear(levels, each), by_head, False), swap)
-        for each in projections
-    )
+    key, value = (projected(levels, each) for each in offer)
+    if only_first:
+        states = ops.gather(ops.reshape(states, _by_sequence(shape, width), False), 0, 1)
+        levels = _quantize(states)
+    query = projected(levels, ask)
     scores = ops.matmul(query, key, False, True) * _floats((width // heads) ** -0.5)
     attended = ops.matmul(ops.softmax(scores, 3), value, False, False)
     attended = ops.reshape(ops.transpose(attended, swap), _ints(-1, width), False)
@@ -196,5 +203,6 @@ def _ints(*values: int) -> np.ndarray:
     return np.array(values, np.int64)
 
 
-def _extend(shape: Node, *sizes: int) -> Node:
-    return ops.concat([shape, ops.constant(_ints(*sizes))], 0)
+def _by_sequence(shape: Node, *sizes: int) -> Node:
+    """The shape that has a sequence's tokens, however many, on its second axis."""
+    return ops.concat([ops.gather(shape, _ints(0), 0), ops.constant(_ints(-1, *sizes))], 0)

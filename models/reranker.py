@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -14,8 +14,8 @@ from ontobeam.models.batching import Encoded, run_in_batches
 from ontobeam.models.loading import loading, window_length
 from ontobeam.models.networks import load_network
 from ontobeam.models.profile import Checkpoint
-from ontobeam.models.windows import SHAPE_COUNT, word_pieces, word_shape
-from ontobeam.models.words import split_words
+from ontobeam.models.windows import SHAPE_COUNT, Pieces, word_pieces, word_shapes
+from ontobeam.models.words import Word, split_words
 
 if TYPE_CHECKING:
     import torch
@@ -25,7 +25,14 @@ SEGMENT_COUNT = 3  # The words around a mention, the mention, and the candidate.
 
 _AROUND, _MENTION, _CANDIDATE = range(SEGMENT_COUNT)
 _REACH = 100  # Characters on either side, which is more than the pieces below take.
-_PIECES_BEFORE, _PIECES_AFTER, _NAME_PIECES = 10, 8, 14
+# For each field of a Question, its segment and the pieces of it that are read.
+_FIELDS = (
+    (_AROUND, slice(-10, None)),
+    (_MENTION, slice(14)),
+    (_AROUND, slice(8)),
+    (_CANDIDATE, slice(3)),
+    (_CANDIDATE, slice(14)),
+)
 
 
 class Question(NamedTuple):
@@ -56,6 +63,7 @@ class Reranker:
             network, network.tokenizer, checkpoint.max_length or MAX_LENGTH
         )
         self._tokenizing = threading.Lock()  # A fast tokenizer keeps each call's settings.
+        self._pieces: Pieces = {}
 
     def relevance(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
         """For each folded query and name, the probability that they mean the same."""
@@ -67,7 +75,7 @@ class Reranker:
             return []
         with self._tokenizing:
             if self.reads_context:
-                encoded = encode_questions(self._network.tokenizer, questions)
+                encoded = encode_questions(self._network.tokenizer, questions, self._pieces)
             else:
                 pairs = [(each.query, each.name) for each in questions]
                 encoded = encode_pairs(self._network.tokenizer, pairs, self._max_length)
@@ -75,32 +83,39 @@ class Reranker:
         return np.exp(-np.logaddexp(0, -logits)).tolist()
 
 
-def encode_questions(tokenizer: Any, questions: Sequence[Question]) -> Encoded:
+def encode_questions(
+    tokenizer: Any, questions: Sequence[Question], known: Pieces | None = None
+) -> Encoded:
     """A piece's token type gives its segment and, as for the tagger, its word's shape."""
-    texts = {text for question in questions for text in question}
-    words = {text: split_words(text) for text in texts}
-    pieces = word_pieces((word.text for own in words.values() for word in own), tokenizer)
-    shaped = {
-        text: [
-            (piece, shape)
-            for word, shape in zip(own, map(word_shape, own, [None, *own]), strict=True)
-            for piece in pieces[word.text]
+    texts = {part for question in questions for part in enumerate(question)}
+    words = {part: _words_read(*part) for part in texts}
+    pieces = word_pieces({w[2] for own in words.values() for w in own}, tokenizer, known=known)
+    ids, types = {}, {}
+    for part, own in words.items():
+        segment, kept = _FIELDS[part[0]]
+        by_word = [pieces[word[2]] for word in own]
+        shaped = zip(word_shapes(own), by_word, strict=True)
+        ids[part] = [*chain(*by_word)][kept]
+        types[part] = [segment * SHAPE_COUNT + shape for shape, each in shaped for _ in each][kept]
+
+    def rows(values: Mapping[tuple[int, str], list[int]], cls: int, sep: int) -> list[list[int]]:
+        fields = (map(values.__getitem__, enumerate(question)) for question in questions)
+        return [
+            [cls, *before, *query, *after, sep, *kind, *name]
+            for before, query, after, kind, name in fields
         ]
-        for text, own in words.items()
+
+    return {
+        "input_ids": rows(ids, tokenizer.cls_token_id, tokenizer.sep_token_id),
+        "token_type_ids": rows(types, _MENTION * SHAPE_COUNT, _CANDIDATE * SHAPE_COUNT),
     }
-    ids, types = [], []
-    for before, query, after, entity_type, name in questions:
-        parts = [
-            (_MENTION, [(tokenizer.cls_token_id, 0)]),
-            (_AROUND, shaped[before][-_PIECES_BEFORE:]),
-            (_MENTION, shaped[query][:_NAME_PIECES]),
-            (_AROUND, shaped[after][:_PIECES_AFTER]),
-            (_CANDIDATE, [(tokenizer.sep_token_id, 0), *shaped[entity_type][:3]]),
-            (_CANDIDATE, shaped[name][:_NAME_PIECES]),
-        ]
-        ids.append([piece for piece, _ in chain(*(own for _, own in parts))])
-        types.append([segment * SHAPE_COUNT + shape for segment, own in parts for _, shape in own])
-    return {"input_ids": ids, "token_type_ids": types}
+
+
+def _words_read(field: int, text: str) -> list[Word]:
+    """No more words than pieces are read, and one before them, which gives the first its shape."""
+    kept = _FIELDS[field][1]
+    words = split_words(text)
+    return words[: kept.stop] if kept.stop else words[kept.start - 1 :]
 
 
 def encode_pairs(tokenizer: Any, pairs: Sequence[Sequence[str]], max_length: int) -> Any:

@@ -3,7 +3,9 @@
 import threading
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain, compress, pairwise
+from functools import reduce
+from itertools import chain, groupby, pairwise
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +15,7 @@ from ontobeam.models.bio import INSIDE, OUTSIDE, Head, Span, decode_spans, find_
 from ontobeam.models.loading import loading, window_length
 from ontobeam.models.networks import Encoded, load_network
 from ontobeam.models.profile import Checkpoint
-from ontobeam.models.windows import Window, cut_windows, encode_windows, join_sentences
+from ontobeam.models.windows import Pieces, Window, cut_windows, encode_windows, join_sentences
 from ontobeam.models.words import Word, split_sentences
 
 
@@ -44,6 +46,7 @@ class Tagger:
             }
         self._max_length = window_length(network, network.tokenizer, checkpoint.max_length)
         self._tokenizing = threading.Lock()  # A fast tokenizer keeps each call's settings.
+        self._pieces: Pieces = {}
 
     def tag(self, texts: Sequence[tuple[str, int]]) -> list[list[Span]]:
         """The spans in each text, which comes with the length of its title.
@@ -65,14 +68,15 @@ class Tagger:
         found: list[list[tuple[Span, list[tuple[int, int]]]]] = [[] for _ in texts]
         if sentences:
             logits = self._word_logits([each for own in by_text for each in self._passages(own)])
+            by_label = np.ascontiguousarray(logits.T)
             bounds = np.cumsum([0, *map(len, sentences)])
             for kind, head in self._heads.items():
-                rows = _log_probabilities(logits, head)
+                rows = _log_probabilities(by_label, head)
                 gap_head = self._gap_heads.get(kind)
-                gap_rows = _log_probabilities(logits, gap_head) if gap_head else None
+                gap_rows = _log_probabilities(by_label, gap_head) if gap_head else None
                 for place, span in _decode(sentences, bounds, rows, kind):
-                    own = slice(bounds[place], bounds[place + 1])
-                    gaps = [] if gap_rows is None else _gaps(span, sentences[place], gap_rows[own])
+                    own = None if gap_rows is None else gap_rows[bounds[place] :]
+                    gaps = [] if own is None else _gaps(span, sentences[place], own)
                     found[owners[place]].append((span, gaps))
         return [
             _confident(text, dict(own), self._min_confidence)
@@ -92,7 +96,7 @@ class Tagger:
 
     def _cut(self, passages: list[list[Word]]) -> list[list[Window]]:
         with self._tokenizing:
-            return cut_windows(passages, self.network.tokenizer, self._max_length)
+            return cut_windows(passages, self.network.tokenizer, self._max_length, self._pieces)
 
     def _encode(self, windows: Sequence[Window]) -> Encoded:
         return encode_windows(windows, self.network.tokenizer, self.network.config)
@@ -103,18 +107,22 @@ class Tagger:
         windows = list(chain(*by_passage))
         outputs = self.network.run(self._encode(windows))
         pieces = np.concatenate([rows[1:-1] for rows in outputs])
-        counts = np.array([len(ids) for window in windows for ids in window.pieces])
+        counts = np.fromiter(map(len, chain(*(window.pieces for window in windows))), np.int64)
         firsts = counts.cumsum() - counts
         if getattr(self.network.config, "average_pieces", False):
             logits = np.add.reduceat(pieces, firsts) / counts[:, None]
         else:
             logits = pieces[firsts]
+        if len(windows) == len(passages):
+            return logits
         return logits[np.concatenate([_kept_words(own) for own in by_passage])]
 
 
-def _log_probabilities(logits: np.ndarray, head: Head) -> np.ndarray:
-    by_tag = np.stack([np.logaddexp.reduce(logits[:, labels], 1) for labels in head], 1)
-    return by_tag - np.logaddexp.reduce(by_tag, 1, keepdims=True)
+def _log_probabilities(by_label: np.ndarray, head: Head) -> np.ndarray:
+    """A row a word, from logits with a column a word."""
+    by_tag = np.stack([reduce(np.logaddexp, by_label[labels]) for labels in head])
+    by_tag -= by_tag.max(0)
+    return (by_tag - np.log(np.exp(by_tag).sum(0))).T
 
 
 def _decode(
@@ -130,10 +138,14 @@ def _decode(
     before[bounds[:-1]] = OUTSIDE
     invalid = np.logical_or.reduceat((tags == INSIDE) & (before == OUTSIDE), bounds[:-1])
     needed = (tags != OUTSIDE) | invalid.repeat(np.diff(bounds))
-    for place in np.logical_or.reduceat(needed, bounds[:-1]).nonzero()[0].tolist():
-        own = slice(bounds[place], bounds[place + 1])
-        words = list(compress(sentences[place], needed[own].tolist()))
-        for span in decode_spans(words, rows[own][needed[own]].tolist(), entity_type):
+    kept = needed.nonzero()[0]
+    places = bounds.searchsorted(kept, "right") - 1
+    listed = zip(
+        places.tolist(), (kept - bounds[places]).tolist(), rows[kept].tolist(), strict=True
+    )
+    for place, own in groupby(listed, itemgetter(0)):
+        _, words, odds = zip(*own, strict=True)
+        for span in decode_spans([sentences[place][word] for word in words], odds, entity_type):
             yield place, span
 
 

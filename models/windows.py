@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 SHAPE_COUNT = 8
 # A word's first pieces say what it is; a sequence or a run of Chinese must not fill a window.
 _MAX_WORD_PIECES = 16
+_KNOWN_WORDS = 50_000
+
+Pieces = dict[str, list[int]]  # By word.
 
 
 class Window(NamedTuple):
@@ -28,9 +31,17 @@ class Window(NamedTuple):
         return sum(map(len, self.pieces)) + 2
 
 
-def word_shape(word: Word, previous: Word | None) -> int:
+def word_shapes(words: Sequence[Word]) -> list[int]:
     """What an uncased tokenizer throws away: letter case, and whether a space came before."""
-    return _letter_case(word.text) + 4 * (previous is not None and previous.end == word.start)
+    ends = [-1, *[word[1] for word in words]]
+    return [
+        _letter_case(text) + 4 * (start == before)
+        for (start, _, text), before in zip(words, ends, strict=False)
+    ]
+
+
+def word_shape(word: Word, previous: Word | None) -> int:
+    return word_shapes([previous, word] if previous else [word])[-1]
 
 
 @lru_cache(maxsize=50_000)
@@ -55,30 +66,35 @@ def join_sentences(lengths: Sequence[int], most_words: int) -> Iterator[slice]:
 
 
 def cut_windows(
-    sentences: Sequence[Sequence[Word]], tokenizer: Any, max_length: int
+    sentences: Sequence[Sequence[Word]],
+    tokenizer: Any,
+    max_length: int,
+    known: Pieces | None = None,
 ) -> list[list[Window]]:
     """Each sentence's windows: one, or several that overlap by half if it is too long."""
-    texts = (word.text for sentence in sentences for word in sentence)
-    pieces = word_pieces(texts, tokenizer, min(_MAX_WORD_PIECES, max_length - 2))
+    texts = {word[2] for sentence in sentences for word in sentence}
+    pieces = word_pieces(texts, tokenizer, min(_MAX_WORD_PIECES, max_length - 2), known)
     return [list(_windows(sentence, pieces, max_length - 2)) for sentence in sentences]
 
 
 def word_pieces(
-    words: Iterable[str], tokenizer: Any, limit: int = _MAX_WORD_PIECES
-) -> dict[str, list[int]]:
-    distinct = list(set(words))
-    # The space marks a word's start for byte-pair tokenizers; WordPiece ignores it.
-    spaced = [f" {text}" for text in distinct]
-    encoded = tokenizer(spaced, add_special_tokens=False)["input_ids"] if spaced else []
-    return {
-        text: ids[:limit] or [tokenizer.unk_token_id]
-        for text, ids in zip(distinct, encoded, strict=True)
-    }
+    words: set[str], tokenizer: Any, limit: int = _MAX_WORD_PIECES, known: Pieces | None = None
+) -> Pieces:
+    """Most words are repeats, so a caller may lend `known`, to keep them from call to call."""
+    known = {} if known is None else known
+    if len(known) > _KNOWN_WORDS:
+        known.clear()
+    if new := list(words.difference(known)):
+        # The space marks a word's start for byte-pair tokenizers; WordPiece ignores it.
+        encoded = tokenizer([f" {text}" for text in new], add_special_tokens=False)["input_ids"]
+        for text, ids in zip(new, encoded, strict=True):
+            known[text] = ids[:limit] or [tokenizer.unk_token_id]
+    return known
 
 
-def _windows(words: Sequence[Word], pieces: dict[str, list[int]], room: int) -> Iterator[Window]:
-    ids = [pieces[word.text] for word in words]
-    shapes = list(map(word_shape, words, [None, *words]))
+def _windows(words: Sequence[Word], pieces: Pieces, room: int) -> Iterator[Window]:
+    ids = [pieces[word[2]] for word in words]
+    shapes = word_shapes(words)
     if sum(map(len, ids)) <= room:
         yield Window(0, ids, shapes)
         return

@@ -18,7 +18,6 @@ _WORD = regex.compile(r"([\p{L}\p{N}](?:\p{Cf}*+[\p{L}\p{N}\p{M}])*+|[^\s\p{C}\p
 _ASCII_WORD = re.compile(r"([A-Za-z0-9]+|[!-~])")
 _STOPS = frozenset(".?!")
 _LINE = re.compile(r"\n")
-_PARAGRAPH_BREAK = regex.compile(r"\n[^\n]*\n")
 _ABBREVIATIONS = frozenset({"al", "cf", "Dr", "Fig", "Figs", "No", "no", "St", "vs", "var"})
 
 _GREEK_NAMES = (
@@ -51,13 +50,20 @@ def plain_form(text: str) -> str:
     return regex.sub(r"[\p{M}\p{Cf}]", "", decomposed)
 
 
+def lower_case(text: str) -> str:
+    """With the same offsets. Searching this is much quicker than a search that ignores case."""
+    return text.replace("İ", "i").lower()  # The one letter that `lower` makes two of.
+
+
 def split_words(text: str, start: int = 0, end: int | None = None) -> list[Word]:
     """Runs of letters and digits, and each other visible character alone."""
     own = text[start:end]
     is_ascii = own.isascii()  # Most texts are, and `re` is the quicker library.
     pieces = (_ASCII_WORD if is_ascii else _WORD).split(own)  # Gaps and words, in turns.
     edges = list(accumulate(map(len, pieces), initial=start))
-    texts = pieces[1::2] if is_ascii else map(plain_form, pieces[1::2])
+    texts = pieces[1::2]
+    if not is_ascii:
+        texts = [each if each.isascii() else plain_form(each) for each in texts]
     return list(map(_new_word, zip(edges[1::2], edges[2::2], texts, strict=False)))
 
 
@@ -79,7 +85,7 @@ def _starts_sentence(text: str, before: list[Word], word: Word) -> bool:
     last = before[-1]
     if last.end == word.start:
         return False
-    if _PARAGRAPH_BREAK.search(text, last.end, word.start):
+    if text.count("\n", last.end, word.start) > 1:
         return True
     if last.text not in _STOPS or len(before) < 2 or before[-2].text in _ABBREVIATIONS:
         return False

@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from enum import Enum
 from typing import NamedTuple
 
+from ontobeam.models.words import lower_case
+
 
 class Reach(Enum):
     AFTER = "the phrase after it"  # "no fever or rash"
@@ -170,8 +172,7 @@ _RULES = (
     ),
 )
 _CUES = re.compile(
-    r"(?<![\w-])(?:" + "|".join(f"({rule})" for _, _, rule in _RULES) + r")(?:(?<=[ :])|(?![\w-]))",
-    re.IGNORECASE,
+    r"(?<![\w-])(?:" + "|".join(f"({rule})" for _, _, rule in _RULES) + r")(?:(?<=[ :])|(?![\w-]))"
 )
 # Every cue has one of these, and most sentences have none.
 _HINT = re.compile(
@@ -184,11 +185,10 @@ _HINT = re.compile(
 # "Not associated with" denies a patient's symptom, but in a study only a relation.
 _NOT_WITH = re.compile(
     r"\b(?:pain|it|this|ache|headaches?|episodes?|symptoms|cough|rash|swelling|which) (?:\w+ ){1,2}"
-    r"(not associated with)",
-    re.IGNORECASE,
+    r"(not associated with)"
 )
 _OF_A_PATIENT = re.compile(
-    r"(?i)\b(?:pain|he|she|his|her|patient|ache|headache|episodes?|cough|rash)\b"
+    r"\b(?:pain|he|she|his|her|patient|ache|headache|episodes?|cough|rash)\b"
 )
 _NITRIC_OXIDE = re.compile(r"NO(?! [A-Z]{2,}\b)")
 _AN_ADJECTIVE = re.compile(r"(?i)(?:^|[,:;(] ?|\b(?:an?|with|and|had|has|showed|revealed) |ly )\Z")
@@ -196,19 +196,20 @@ _AN_ADJECTIVE = re.compile(r"(?i)(?:^|[,:;(] ?|\b(?:an?|with|and|had|has|showed|
 
 def find_cues(sentence: str) -> Iterator[Cue]:
     """The sentence's white space must be single spaces."""
-    if not _HINT.search(sentence.lower()):
+    lowered = lower_case(sentence)
+    if not _HINT.search(lowered):
         return
-    for match in _CUES.finditer(sentence):
+    for match in _CUES.finditer(lowered):
         reach, denies, _ = _RULES[(match.lastindex or 0) - 1]
         start, end = match.span()
         if reach is Reach.NONE or _NITRIC_OXIDE.match(sentence, start):
             continue
         # "a negative HIV test", but not "HER2 negative breast cancer".
         if (
-            match[0].lower() != "negative"
+            match[0] != "negative"
             or reach is Reach.BEFORE
             or _AN_ADJECTIVE.search(sentence[max(start - 10, 0) : start])
         ):
             yield Cue(start, end, reach, denies)
-    if _OF_A_PATIENT.search(sentence):
-        yield from (Cue(*m.span(1), Reach.AFTER, True) for m in _NOT_WITH.finditer(sentence))
+    if "not associated" in lowered and _OF_A_PATIENT.search(lowered):
+        yield from (Cue(*m.span(1), Reach.AFTER, True) for m in _NOT_WITH.finditer(lowered))
