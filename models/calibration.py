@@ -124,12 +124,15 @@ class Calibration:
         return shares(self.logits(ranked))
 
     def logits(self, ranked: Ranked) -> list[float]:
-        weights = _weights(self)
-        return [sum(map(mul, weights, row)) for row in features(ranked)]
+        weights = _evidence_weights(self)  # `Evidence` is the start of the same order.
+        return [
+            sum(map(mul, weights, each), self.bias + self.first * (place == 0))
+            for place, each in enumerate(ranked)
+        ]
 
 
 FEATURES = tuple(field.name for field in fields(Calibration))  # The columns of `features`.
-_weights = attrgetter(*FEATURES)
+_evidence_weights = attrgetter(*FullEvidence._fields)
 _in_order = itemgetter(*map(("bias", "first", *FullEvidence._fields).index, FEATURES))
 
 

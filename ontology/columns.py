@@ -2,13 +2,15 @@
 
 from bisect import bisect_left
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 
 _STRIDE = 8
+_CACHED_BLOCKS = 8192
 
 
 def write_arrow(path: Path, table: pa.Table) -> None:
@@ -28,6 +30,9 @@ class Strings:
         self._count = len(array)
         self._bounds = _bounds(array)
         self._bytes = memoryview(array.buffers()[2] or b"")
+        self._block = lru_cache(maxsize=_CACHED_BLOCKS)(
+            partial(_read_block, self._bytes, self._bounds)
+        )
 
     def __len__(self) -> int:
         return self._count
@@ -37,22 +42,32 @@ class Strings:
 
     def find(self, value: str) -> int | None:
         """The value's row, in a sorted column."""
-        row = self.place(value)
-        return row if row < self._count and self[row] == value else None
+        row, found = self._first_from(value)
+        return row if found == value else None
 
     def place(self, value: str) -> int:
         """The first row that is not less than the value, in a sorted column."""
-        high = bisect_left(self._signposts, value) * _STRIDE
-        return bisect_left(self, value, max(high - _STRIDE + 1, 0), min(high, self._count))
+        return self._first_from(value)[0]
 
     def has_prefix(self, prefix: str) -> bool:
-        row = self.place(prefix)
-        return row < self._count and self[row].startswith(prefix)
+        found = self._first_from(prefix)[1]
+        return found is not None and found.startswith(prefix)
+
+    def _first_from(self, value: str) -> tuple[int, str | None]:
+        first = (bisect_left(self._signposts, value) or 1) * _STRIDE - _STRIDE
+        block = self._block(first)
+        place = bisect_left(block, value)
+        return first + place, block[place] if place < len(block) else None
 
     @cached_property
     def _signposts(self) -> list[str]:
-        """A sample of the rows, which leaves only a search's last steps to Python."""
+        """The first row of each block."""
         return self._array[::_STRIDE].to_pylist()
+
+
+def _read_block(text: memoryview, bounds: memoryview, first: int) -> list[str]:
+    """A block's rows, and the first of the next."""
+    return [str(text[a:b], "utf-8") for a, b in pairwise(bounds[first : first + _STRIDE + 2])]
 
 
 class Lists:

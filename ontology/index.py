@@ -31,12 +31,13 @@ from ontobeam.ontology.spelling import Spelling, is_misspelling, write_spelling
 
 _FORMAT = 2
 # hnswlib's ef; benchmarks/retrieval.py measures what it misses.
-_SEARCH_BREADTH = 200
-_NAME_BREADTH = 64  # For a query that is a name: its own neighbourhood is easy to find.
+_SEARCH_BREADTH = 100
+_NAME_BREADTH = 32  # For a query that is a name: its own neighbourhood is easy to find.
 _FIRST_NAMES = 40
 _MOST_NAMES = 1024
 # Below this a search is exact. hnswlib fails a query if it can't reach as many names as asked.
 _SMALL = 2 * _MOST_NAMES
+_EXACT_QUERIES = 256  # At a time.
 # Where more than `_HUGE` names are worth a vector, only `_HUGE_GRAPH` of them get one.
 _HUGE = 1_000_000
 _HUGE_GRAPH = 300_000
@@ -171,7 +172,7 @@ class Index:
         self._has_vector = np.zeros(descriptor.names, bool)
         self._has_vector[self._rows] = True
         small = 0 < len(self._rows) <= _SMALL
-        self._vectors = self.graph.get_items(self._rows) if small else None
+        self._vectors = self.graph.get_items(self._rows).astype("f8") if small else None
 
     @cached_property
     def _spelling(self) -> Spelling:
@@ -252,10 +253,14 @@ class Index:
             rows, distances = self.graph.knn_query(vectors, count)
             yield from zip(rows, 1 - distances, strict=True)
             return
-        for vector in vectors:  # One product for all would round differently in each batch.
-            similarities = self._vectors @ vector
-            places = np.argsort(-similarities, kind="stable")[:count]
-            yield self._rows[places], similarities[places]
+        for start in range(0, len(vectors), _EXACT_QUERIES):
+            # In single precision, the product would round differently in each batch.
+            products = (vectors[start : start + _EXACT_QUERIES] @ self._vectors.T).astype("f4")
+            least = np.partition(products, -count)[:, -count]
+            for similarities, near in zip(products, products >= least[:, None], strict=True):
+                places = near.nonzero()[0]
+                places = places[np.argsort(-similarities[places], kind="stable")[:count]]
+                yield self._rows[places], similarities[places]
 
     def _spelt_alike(
         self, queries: Sequence[str], vectors: np.ndarray, named: np.ndarray

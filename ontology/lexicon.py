@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -54,6 +54,9 @@ class Match(NamedTuple):
     preferred: bool
     source: int
     similarity: float = 1.0
+
+
+_new_match = partial(tuple.__new__, Match)  # Unlike `Match`, it takes no step in Python.
 
 
 def entries_of(sources: Sequence[Sequence[Concept]]) -> Iterator[Entry]:
@@ -125,6 +128,7 @@ class Lexicon:
         self._ids = Strings(self._concepts["id"])
         self._sources = self._concepts["source"].to_numpy().data
         self._row_of = lru_cache(maxsize=50_000)(self._ids.find)
+        self._named = lru_cache(maxsize=20_000)(self._concepts_named)
         self._cells = {key: cell_reader(self._concepts[key]) for key in self._concepts.column_names}
 
     @property
@@ -151,13 +155,18 @@ class Lexicon:
 
     def matches(self, rows: Sequence[int], similarities: Sequence[float]) -> Iterator[Match]:
         """The concepts of the names in these rows."""
-        for row, similarity in zip(map(int, rows), similarities, strict=True):
-            name = self.folded[row]
-            for owner, scope in zip(self.owners[row], self._scopes[row], strict=True):
-                concept = self._ids[owner], self.concept_names[owner]
-                yield Match(
-                    *concept, name, scope == Scope.PREFERRED, self._sources[owner], similarity
-                )
+        return (
+            _new_match((*fields, similarity))
+            for row, similarity in zip(map(int, rows), similarities, strict=True)
+            for fields in self._named(row)
+        )
+
+    def _concepts_named(self, row: int) -> list[tuple[str, str, str, bool, int]]:
+        name, ids, names = self.folded[row], self._ids, self.concept_names
+        return [
+            (ids[owner], names[owner], name, scope == Scope.PREFERRED, self._sources[owner])
+            for owner, scope in zip(self.owners[row], self._scopes[row], strict=True)
+        ]
 
     def concept(self, concept_id: str, columns: Sequence[str] | None = None) -> dict:
         """Its row, or only these columns. An older index has no `synonyms` and no `xrefs`."""

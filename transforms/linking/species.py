@@ -1,5 +1,6 @@
 """Which species a gene mention is of, where the vocabulary has the genes of several."""
 
+import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
@@ -7,6 +8,7 @@ from typing import NamedTuple
 
 import regex
 
+from ontobeam.models.words import lower_case
 from ontobeam.transforms.mentions import Candidate, Mention, changed
 
 HUMAN = "NCBITaxon:9606"
@@ -33,10 +35,8 @@ _WORDS = {
     9544: r"rhesus",
     511145: r"E(?:scherichia|\.) coli",
 }
-_SPECIES = regex.compile(
-    rf"\b(?:{'|'.join(f'(?P<t{taxon}>{words})' for taxon, words in _WORDS.items())})\b",
-    regex.IGNORECASE,
-)
+_SPECIES = re.compile(rf"\b(?:{'|'.join(_WORDS.values()).lower()})\b")
+_TAXA = re.compile("|".join(f"(?P<t{taxon}>{words.lower()})" for taxon, words in _WORDS.items()))
 _DISTANT = {f"NCBITaxon:{taxon}" for taxon in (7227, 6239, 4896, 559292, 3702, 4530, 4577, 4565)}
 _VERTEBRATES = {f"NCBITaxon:{taxon}" for taxon in _WORDS if taxon != 511145} - _DISTANT
 _VIRUS = regex.compile(r"(?i)vir(?:us|al|oid|idae)|phage")
@@ -63,8 +63,9 @@ class DocumentSpecies:
     def __init__(self, text: str, mentions: Sequence[Mention]) -> None:
         self._text = text
         named = {
-            m.start(): Named(m.start(), m.end(), f"NCBITaxon:{m.lastgroup[1:]}")
-            for m in _SPECIES.finditer(text)
+            m.start(): Named(*m.span(), f"NCBITaxon:{str(taxon.lastgroup)[1:]}")
+            for m in _SPECIES.finditer(lower_case(text))
+            if (taxon := _TAXA.fullmatch(m[0]))
         }
         for mention in mentions:
             if mention.entity_type == "species" and mention.candidates and not mention.proposal:

@@ -103,7 +103,7 @@ def _sharing(
 
 def tokens_of(text: str, start: int, end: int) -> Iterator[regex.Match]:
     """Its words, and the punctuation that no name runs across, which folds to nothing."""
-    return _TOKEN.finditer(text, start, end)
+    return _TOKEN.finditer(text, start, end, concurrent=False)  # Else each word gives up the GIL.
 
 
 def name_form(folded: str) -> str:

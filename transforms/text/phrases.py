@@ -26,10 +26,8 @@ class Phrase(NamedTuple):
 
 class _Step(NamedTuple):
     names: tuple[tuple[str, str], ...]
+    phrase: str  # The words so far, and a space.
     going_on: tuple[str, ...]  # The key of each list with a name that goes on from here.
-
-
-_DEAD_END = _Step((), ())
 
 
 class PhraseFinder:
@@ -42,29 +40,30 @@ class PhraseFinder:
         for first, last in ((0, title_length), (title_length, len(text))):
             tokens = list(tokens_of(text, first, last))
             words = [_folded(token[0]) for token in tokens]
-            for place, phrase in enumerate(words):
-                end, step = place, self._step("", phrase)
-                while step is not _DEAD_END:
-                    if step.names:
-                        yield Phrase(tokens[place].start(), tokens[end].end(), step.names)
+            words.append("")  # No name goes on past this.
+            for place, step in enumerate(map(self._step, words)):
+                end = place
+                while step:
+                    names, phrase, going_on = step
+                    if names:
+                        yield Phrase(tokens[place].start(), tokens[end].end(), names)
                     end += 1
-                    if not step.going_on or end == min(len(words), place + _MOST_TOKENS):
+                    if not going_on or end - place == _MOST_TOKENS:
                         break
-                    step = self._step(f"{phrase} ", words[end], step.going_on)
-                    phrase = f"{phrase} {words[end]}"
+                    step = self._step(words[end], phrase, going_on)
 
-    def _narrowed(self, before: str, word: str, keys: tuple[str, ...] | None = None) -> _Step:
+    def _narrowed(self, word: str, before: str = "", keys: tuple[str, ...] = ()) -> _Step | None:
         if not word:
-            return _DEAD_END
+            return None
         spellings, shared = _numbers(word)
-        found, going_on = [], []
+        found, going_on, phrase = [], [], f"{before}{word} "
         for key in keys or self._lists:
             names = self._lists[key]
             if names.has_prefix(before + shared):  # Few have, so this saves the other searches.
                 named = (before + s for s in spellings if names.find(before + s) is not None)
                 found += [(key, name) for name in islice(named, 1)]
-                going_on += [key] * names.has_prefix(f"{before}{word} ")
-        return _Step(tuple(found), tuple(going_on)) if found or going_on else _DEAD_END
+                going_on += [key] * names.has_prefix(phrase)
+        return _Step(tuple(found), phrase, tuple(going_on)) if found or going_on else None
 
 
 @lru_cache(maxsize=50_000)
