@@ -15,10 +15,15 @@ from ontobeam.models.descriptions import pieces_of, read_config, read_tokenizer,
 from ontobeam.models.errors import ModelError
 from ontobeam.models.loading import loading
 from ontobeam.models.profile import Checkpoint, Role
-from ontobeam.models.quantizing import UnsupportedModel, int8_graph
+from ontobeam.models.quantizing import (
+    UnsupportedModel,
+    both_graphs,
+    choose_products,
+    prefers_convolutions,
+)
 from ontobeam.models.runtime import openvino, usable_cores
 
-_FORMAT = 2
+_FORMAT = 3
 _BATCH_TOKENS = 512  # A layer's activations then stay in a core's own cache.
 
 _log = logging.getLogger(__name__)
@@ -54,7 +59,7 @@ def export_model(checkpoint: Checkpoint, role: Role, cache: Path) -> Path | None
 def _write(source: Any, role: Role, folder: Path) -> None:
     if not (pieces := pieces_of(source)):
         raise UnsupportedModel(f"the tokenizer {type(source.tokenizer).__name__}")
-    openvino.save_model(int8_graph(source.model, role), folder / "model.xml", False)
+    openvino.save_model(both_graphs(source.model, role), folder / "model.xml", False)
     openvino.Core().read_model(folder / "model.xml")  # A full disk may have cut it short.
     (folder / "settings.json").write_text(json.dumps(settings_of(source)), encoding="utf-8")
     (folder / "tokenizer.json").write_text(pieces, encoding="utf-8")
@@ -78,7 +83,9 @@ class Int8Network:
             settings = json.loads((folder / "settings.json").read_text(encoding="utf-8"))
             pieces = (folder / "tokenizer.json").read_text(encoding="utf-8")
             self.tokenizer = read_tokenizer(settings, pieces)
-            compiled = openvino.Core().compile_model(folder / "model.xml", "CPU", properties)
+            core = openvino.Core()
+            graph = choose_products(core.read_model(folder / "model.xml"), prefers_convolutions())
+            compiled = core.compile_model(graph, "CPU", properties)
         self.config = read_config(settings)
         self.width: int = settings["width"]
         self._queue = openvino.AsyncInferQueue(compiled, 2 * cores)  # Refilling it awaits the GIL.

@@ -2,8 +2,12 @@
 
 The graph takes sequences of one length, so it has no padding and no mask. Each token's
 activations get their own scale, so nothing is calibrated and no sequence affects another.
+
+A product can be written as a matrix multiplication or as a 1 × 1 convolution, with the same result.
+Which is quicker depends on the processor, so an export holds both.
 """
 
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +20,7 @@ _FAMILIES = ("bert", "roberta", "xlm-roberta", "camembert", "electra", "distilbe
 _POOLINGS = ("mean", "cls", "max")
 _GELUS = {"gelu": "erf", "gelu_new": "tanh", "gelu_pytorch_tanh": "tanh"}
 _TOP = 255  # The highest level of an activation.
+_ZERO = 128
 # GELU never falls below -0.17, so 16 levels cover its negative side if the peak is at least 2.6.
 _GELU_ZERO = 16
 _GELU_LEAST_PEAK = 2.6
@@ -26,32 +31,60 @@ class UnsupportedModel(Exception):
 
 
 class _Levels(NamedTuple):
-    """Activations in 8 bits. A row's peak is at the top level."""
+    """Activations in 8 bits. A token's peak is at the top level."""
 
-    rows: Node
+    values: Node
     peaks: Node
     zero: int  # The level that stands for 0.
 
 
 def int8_graph(model: Any, role: str) -> Any:
     """From token ids and token types to what `role` needs: logits, or a sequence's vector."""
+    return choose_products(both_graphs(model, role), prefers_convolutions())
+
+
+def both_graphs(model: Any, role: str) -> Any:
+    """With an output for each way of writing the products. A file keeps equal weights once."""
     bert = model[0].auto_model if role == "encoder" else model
     config = bert.config
     if config.model_type not in _FAMILIES or getattr(config, "is_decoder", False):
         raise UnsupportedModel(f"the architecture {config.model_type}")
     ids, types = (ops.parameter([-1, -1], np.int32) for _ in range(2))
     shape = ops.shape_of(ids)
-    states = _embed(bert.base_model, ids, types)
+    embedded = _embed(bert.base_model, ids, types)
     distilled = config.model_type == "distilbert"
-    *lower, top = (bert.base_model.transformer if distilled else bert.base_model.encoder).layer
-    parts = _distilbert_parts if distilled else _parts
-    for layer in lower:
-        states = _layer(states, shape, parts(layer), config)
-    # A classifier reads only the first token, so the top layer need not work out the others.
-    states = _layer(states, shape, parts(top), config, only_first=role == "reranker")
-    states = ops.reshape(states, _by_sequence(shape, config.hidden_size), False)
+    layers = (bert.base_model.transformer if distilled else bert.base_model.encoder).layer
     head = {"tagger": _tag, "encoder": _pool, "reranker": _classify}[role]
-    return openvino.Model([head(states, model)], [ids, types])
+
+    def output(convolved: bool) -> Node:
+        states = embedded
+        for layer in layers:
+            parts = _distilbert_parts(layer) if distilled else _parts(layer)
+            # A classifier reads only the first token, so the top layer can skip the others.
+            only_first = role == "reranker" and layer is layers[-1]
+            states = _layer(states, shape, parts, config, only_first, convolved)
+        return head(ops.reshape(states, _by_sequence(shape, config.hidden_size), False), model)
+
+    return openvino.Model([output(False), output(True)], [ids, types])
+
+
+def choose_products(both: Any, convolved: bool) -> Any:
+    return openvino.Model([both.get_results()[convolved]], both.get_parameters())
+
+
+@cache
+def prefers_convolutions() -> bool:
+    """Without VNNI, OpenVINO multiplies matrices with a general routine, at half the speed."""
+    rows = ops.parameter([1, 16], np.float32)
+    weights = ops.convert(ops.constant(np.ones((16, 16), np.int8)), "f32") * _floats(0.5)
+    product = ops.matmul(_rounded(rows), weights, False, True)
+    compiled = openvino.Core().compile_model(
+        openvino.Model([product], [rows]), "CPU", {"INFERENCE_PRECISION_HINT": "f32"}
+    )
+    nodes = compiled.get_runtime_model().get_ops()
+    return any(
+        node.get_rt_info()["primitiveType"].astype(str).startswith("jit_gemm") for node in nodes
+    )
 
 
 def quantize_weights(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -94,7 +127,9 @@ def _embed(base: Any, ids: Node, types: Node) -> Node:
     return _linear(states, projection) if projection else states
 
 
-def _layer(states: Node, shape: Node, parts: tuple, config: Any, only_first: bool = False) -> Node:
+def _layer(
+    states: Node, shape: Node, parts: tuple, config: Any, only_first: bool, convolved: bool
+) -> Node:
     ask, *offer, mix, first_norm, widen, narrow, second_norm = parts
     activation = getattr(config, "hidden_act", None) or config.activation
     if activation not in _GELUS:
@@ -103,45 +138,78 @@ def _layer(states: Node, shape: Node, parts: tuple, config: Any, only_first: boo
     by_head, swap = _by_sequence(shape, heads, width // heads), _ints(0, 2, 1, 3)
 
     def projected(levels: _Levels, linear: Any) -> Node:
-        return ops.transpose(ops.reshape(_int8_linear(levels, linear), by_head, False), swap)
+        rows = _as_rows(_int8_linear(levels, linear))
+        return ops.transpose(ops.reshape(rows, by_head, False), swap)
 
-    levels = _quantize(states)
+    levels = _quantize(states, convolved)
     key, value = (projected(levels, each) for each in offer)
     if only_first:
         states = ops.gather(ops.reshape(states, _by_sequence(shape, width), False), 0, 1)
-        levels = _quantize(states)
+        levels = _quantize(states, convolved)
     query = projected(levels, ask)
     scores = ops.matmul(query, key, False, True) * _floats((width // heads) ** -0.5)
     attended = ops.matmul(ops.softmax(scores, 3), value, False, False)
     attended = ops.reshape(ops.transpose(attended, swap), _ints(-1, width), False)
-    states = _normalize(_int8_linear(_quantize(attended), mix) + states, first_norm)
-    wide = ops.gelu(_int8_linear(_quantize(states), widen), _GELUS[activation])
-    levels = _levels(wide, _peaks(wide, _GELU_LEAST_PEAK), _GELU_ZERO)
-    return _normalize(_int8_linear(levels, narrow) + states, second_norm)
+    mixed = _as_rows(_int8_linear(_quantize(attended, convolved), mix))
+    states = _normalize(mixed + states, first_norm)
+    wide = ops.gelu(_int8_linear(_quantize(states, convolved), widen), _GELUS[activation])
+    peaks = _peaks(wide, _GELU_LEAST_PEAK)
+    levels = _Levels(_rounded(_shifted(wide, peaks, _GELU_ZERO)), peaks, _GELU_ZERO)
+    return _normalize(_as_rows(_int8_linear(levels, narrow)) + states, second_norm)
 
 
-def _quantize(rows: Node) -> _Levels:
-    return _levels(rows, _peaks(ops.abs(rows), 1e-6), 128)
+def _quantize(rows: Node, convolved: bool) -> _Levels:
+    peaks = _peaks(ops.abs(rows), 1e-6)
+    shifted = _shifted(rows, peaks, _ZERO)
+    if convolved:
+        shifted, peaks = _as_image(shifted), ops.reshape(peaks, _ints(1, 1, 1, -1), False)
+    return _Levels(_rounded(shifted), peaks, _ZERO)
 
 
-def _peaks(rows: Node, least: float) -> Node:
-    return ops.maximum(ops.reduce_max(rows, _ints(-1), True), _floats(least))
+def _peaks(values: Node, least: float) -> Node:
+    return ops.maximum(ops.reduce_max(values, _ints(1), True), _floats(least))
 
 
-def _levels(rows: Node, peaks: Node, zero: int) -> _Levels:
-    shifted = rows * (_floats(_TOP - zero) / peaks) + _floats(zero)
+def _shifted(values: Node, peaks: Node, zero: int) -> Node:
+    return values * (_floats(_TOP - zero) / peaks) + _floats(zero)
+
+
+def _rounded(values: Node) -> Node:
     bounds = _floats(0), _floats(_TOP)
-    return _Levels(ops.fake_quantize(shifted, *bounds, *bounds, _TOP + 1), peaks, zero)
+    return ops.fake_quantize(values, *bounds, *bounds, _TOP + 1)
 
 
 def _int8_linear(levels: _Levels, linear: Any) -> Node:
+    """Rows for rows, and an image for an image."""
     steps, scales = quantize_weights(_array(linear.weight))
     scales /= _TOP - levels.zero
-    weights = ops.convert(ops.constant(steps), "f32") * _floats(scales)
     # Taking the zero level out after the product is quicker than OpenVINO's own zero points.
-    offsets = _floats(-levels.zero * steps.sum(1)[None] * scales.T)
-    product = ops.matmul(levels.rows, weights, False, True) + offsets
-    return product * levels.peaks + _floats(_array(linear.bias))
+    offsets, bias = -levels.zero * steps.sum(1)[None] * scales.T, _array(linear.bias)[None]
+    if convolved := _is_image(levels.values):
+        steps, scales, offsets, bias = (a[:, :, None, None] for a in (steps, scales, offsets, bias))
+    weights = ops.convert(ops.constant(steps), "f32") * _floats(scales)
+    if convolved:
+        product = ops.convolution(levels.values, weights, [1, 1], [0, 0], [0, 0], [1, 1])
+    else:
+        product = ops.matmul(levels.values, weights, False, True)
+    return (product + _floats(offsets)) * levels.peaks + _floats(bias)
+
+
+def _as_image(rows: Node) -> Node:
+    """What a convolution takes: one line of pixels, a token each, whose channels are its row."""
+    width = rows.get_output_partial_shape(0)[1].get_length()
+    return ops.transpose(ops.reshape(rows, _ints(1, 1, -1, width), False), _ints(0, 3, 1, 2))
+
+
+def _as_rows(values: Node) -> Node:
+    if not _is_image(values):
+        return values
+    width = values.get_output_partial_shape(0)[1].get_length()
+    return ops.reshape(ops.transpose(values, _ints(0, 2, 3, 1)), _ints(-1, width), False)
+
+
+def _is_image(values: Node) -> bool:
+    return len(values.get_output_partial_shape(0)) == 4
 
 
 def _linear(rows: Node, linear: Any) -> Node:
