@@ -75,8 +75,8 @@ def choose_products(both: Any, convolved: bool) -> Any:
 @cache
 def prefers_convolutions() -> bool:
     """Without VNNI, OpenVINO multiplies matrices with a general routine, at half the speed."""
-    rows = ops.parameter([1, 16], np.float32)
-    weights = ops.convert(ops.constant(np.ones((16, 16), np.int8)), "f32") * _floats(0.5)
+    rows = ops.parameter([64, 384], np.float32)
+    weights = ops.convert(ops.constant(np.ones((384, 384), np.int8)), "f32") * _floats(0.5)
     product = ops.matmul(_rounded(rows), weights, False, True)
     compiled = openvino.Core().compile_model(
         openvino.Model([product], [rows]), "CPU", {"INFERENCE_PRECISION_HINT": "f32"}

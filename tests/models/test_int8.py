@@ -1,6 +1,7 @@
 import json
 import os
 import pickle
+import platform
 import subprocess
 import sys
 import time
@@ -19,11 +20,13 @@ from sentence_transformers.sentence_transformer import modules
 
 from ontobeam.models.encoder import Encoder, encoder_fingerprint
 from ontobeam.models.errors import ModelError
+from ontobeam.models.int8 import export_model
 from ontobeam.models.loading import loading
 from ontobeam.models.networks import load_network, prepare_network
 from ontobeam.models.profile import Checkpoint
-from ontobeam.models.quantizing import quantize_weights
+from ontobeam.models.quantizing import choose_products, quantize_weights
 from ontobeam.models.reranker import Reranker
+from ontobeam.models.runtime import openvino
 from ontobeam.models.tagger import Tagger
 
 NAMES = ["gout", "mumps", "acute renal failure", "il 2", "type 2 diabetes", "x" * 300, ""]
@@ -61,8 +64,18 @@ def assert_backends_agree(checkpoint, role, cache):
 
 @pytest.mark.parametrize("role", HEADS)
 @pytest.mark.parametrize("family", ["bert", "roberta", "electra", "distilbert"])
-def test_int8_agrees_with_pytorch(tmp_path, cache, family, role):
-    assert_backends_agree(save(tmp_path, family, role), role, cache)
+def test_int8_agrees_with_pytorch(tmp_path, cache, family, role, monkeypatch):
+    checkpoint = save(tmp_path, family, role)
+    for convolved in (False, True):
+        monkeypatch.setattr("ontobeam.models.int8.prefers_convolutions", lambda c=convolved: c)
+        assert_backends_agree(checkpoint, role, cache)
+
+
+@pytest.mark.parametrize("convolved", [False, True])
+def test_an_export_gives_either_kind_of_product(tmp_path, cache, convolved):
+    folder = export_model(save(tmp_path, "bert", "tagger"), "tagger", cache)
+    graph = choose_products(openvino.Core().read_model(folder / "model.xml"), convolved)
+    assert ("Convolution" in {node.get_type_name() for node in graph.get_ops()}) == convolved
 
 
 @pytest.mark.parametrize("pooling", ["cls", "max"])
@@ -102,6 +115,7 @@ LATER_RUN = """
 import pickle, sys
 from ontobeam.models.encoder import Encoder
 from ontobeam.models.loading import choose_device
+from ontobeam.models.quantizing import prefers_convolutions
 from ontobeam.models.reranker import Reranker
 from ontobeam.models.tagger import Tagger
 
@@ -110,7 +124,7 @@ device = choose_device("cpu")
 Tagger(profile.taggers[0], cache, device).tag([("Mice had asthma.", 0)])
 Reranker(profile.reranker, cache, device).relevance([("gout", "podagra")])
 vectors = Encoder(profile.encoder, cache, device).encode(names)
-pickle.dump((vectors, set(sys.modules)), sys.stdout.buffer)
+pickle.dump((vectors, set(sys.modules), prefers_convolutions()), sys.stdout.buffer)
 """
 
 
@@ -125,7 +139,8 @@ def test_a_later_run_is_light_and_agrees_on_a_processor_without_vnni(compact, ca
         stdout=subprocess.PIPE,
         check=True,
     )
-    vectors, imported = pickle.loads(run.stdout)
+    vectors, imported, convolved = pickle.loads(run.stdout)
+    assert convolved or platform.machine() != "x86_64"
     unwanted = {"torch", "transformers", "huggingface_hub", "openvino_telemetry"}
     assert not imported & unwanted
     assert (vectors * expected).sum(1).min() > 0.997
@@ -143,8 +158,6 @@ def test_training_exports_nothing(tmp_path):
 
 
 def test_an_export_cut_short_is_not_kept(tmp_path, monkeypatch):
-    from ontobeam.models.runtime import openvino
-
     def fill_the_disk(model, path, compress, save_model=openvino.save_model):
         save_model(model, path, compress)
         os.truncate(path.with_suffix(".bin"), 1000)
