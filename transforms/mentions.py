@@ -42,6 +42,7 @@ class Candidate(Struct, frozen=True, gc=False):
     usage: float = 0.0
     unusual: float = 0.0
     misspelt: bool = False
+    species_share: float = 1.0  # The probability that the text means this species' gene.
 
 
 class Mention(Struct, frozen=True, gc=False):

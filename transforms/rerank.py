@@ -176,7 +176,7 @@ def _scored(
         rivals = [candidate for candidate in candidates if candidate.source == source]
         own = calibration.logits(evidence_for(query, rivals, folded, standing=standing))
         for rival, logit, score in zip(rivals, own, shares(own), strict=True):
-            logits[rival.concept_id], scores[rival.concept_id] = logit, score
+            logits[rival.concept_id], scores[rival.concept_id] = logit, score * rival.species_share
     ordered = _by_evidence(query, folded, candidates, logits) if reorder else candidates
     kept: list[Candidate] = []
     for candidate in ordered[:KEPT_CANDIDATES]:

@@ -12,8 +12,9 @@ from scipy.special import log_softmax
 from ontobeam.models.calibration import FEATURES, Calibration, Ranked, features
 
 # Corpora rarely mention a concept that their vocabulary lacks, but users' texts do. So each choice
-# is counted again with its right concept taken out, at this weight.
-_MISSING_SHARE = 0.1
+# is counted again with its right concept taken out, at this weight. In cross-validation, 0.1 gave
+# an F higher by 0.001, but linked twice as many of those mentions.
+_MISSING_SHARE = 0.25
 # How firmly the weights are held where the data says little: the general ones near the defaults,
 # and a type's own near the general ones.
 _PRIOR = 0.1

@@ -49,7 +49,7 @@ _SIGNS: list[tuple[bytes, Format | str]] = [
     (rb"<[?!]|<\w+:", "XML, but not MeSH; for an OWL ontology, use its .obo or .json release"),
     (rb'\{\s*"(\w+:\d+|CVCL_\w+)"\s*:', Format.CELLXGENE),
     (rb'\{|\[\s*[{"]', Format.OBO_GRAPHS),
-    (rb"#?(Format: )?tax_id\s", Format.GENE_INFO),
+    (rb"(#.*\n|\r?\n)*#?(Format: )?tax_id\s", Format.GENE_INFO),
     (rb"hgnc_id\tsymbol\t", Format.HGNC),
     (rb"(?ms).*?^ID   [^\n]+\nAC   CVCL_", Format.CELLOSAURUS),
     (rb"(#.*\n)*# Fields:|# The Comparative Toxicogenomics Database", Format.CTD),

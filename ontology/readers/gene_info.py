@@ -1,5 +1,6 @@
 """NCBI Gene's gene_info, with the header of today or the older `#Format:` one."""
 
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from ontobeam.ontology.concepts import Concept, Name, Scope
 from ontobeam.ontology.readers.files import FormatError, open_text, split_list
 from ontobeam.ontology.vocabulary import Vocabulary, make_concept
 
+_HEADER = re.compile(r"#(Format: )?tax_id\s")
 _REQUIRED = ("tax_id", "GeneID", "Symbol")
 _OFFICIAL_NAMES = (
     "Symbol_from_nomenclature_authority",
@@ -25,8 +27,9 @@ def read_gene_info(path: Path, taxon: str | None = None) -> Vocabulary:
     skipped: Counter[str] = Counter()
     changed = ""
     with open_text(path) as lines:
-        columns = _columns(next(lines, ""))
-        for number, line in enumerate(lines, 2):
+        numbered = enumerate(lines, 1)
+        columns = _columns(*next((each for each in numbered if not _is_remark(each[1])), (1, "")))
+        for number, line in numbered:
             if line.startswith("#") or line.isspace():
                 continue
             cells = line.rstrip("\n").split("\t")
@@ -51,11 +54,16 @@ def read_gene_info(path: Path, taxon: str | None = None) -> Vocabulary:
     return Vocabulary(list(concepts.values()), changed or None, dict(skipped))
 
 
-def _columns(header: str) -> list[str]:
+def _is_remark(line: str) -> bool:
+    """People note above the header where and when they got the file."""
+    return line.isspace() or (line.startswith("#") and not _HEADER.match(line))
+
+
+def _columns(number: int, header: str) -> list[str]:
     # The older header is separated by spaces and ends in a remark in brackets.
     columns = header.removeprefix("#Format:").lstrip("#").partition("(")[0].split()
     if missing := [column for column in _REQUIRED if column not in columns]:
-        raise FormatError(f"line 1: the gene_info header lacks {', '.join(missing)}")
+        raise FormatError(f"line {number}: the gene_info header lacks {', '.join(missing)}")
     return columns
 
 

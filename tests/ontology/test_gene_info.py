@@ -14,7 +14,10 @@ ROWS = (
 MOUSE_GENE = Concept("NCBIGene:2", "Cat", taxon="NCBITaxon:10090")
 
 
-@pytest.mark.parametrize("header", [HEADER, OLD_HEADER])
+@pytest.mark.parametrize(
+    "header",
+    [HEADER, OLD_HEADER, f"# From NCBI\n\n# 2025\n{HEADER}", f"\n# From NCBI\n{HEADER[1:]}"],
+)
 def test_genes_have_a_symbol_scoped_names_and_a_taxon(read_content, header):
     vocabulary = read_content(header + ROWS, entity_type="gene")
     others = [Name(text, Scope.RELATED) for text in ("cat", "-1", "peroxide splitter")]

@@ -57,9 +57,28 @@ class Catalogue:
         found = self.index.search_all(queries, vectors, count + _ORTHOLOGS * self.several_species)
         if self.several_species:  # Hundreds may share a symbol, and none of them may be cut off.
             exact = map(self.index.look_up, queries)
-            found = [max(each, key=len) for each in zip(found, exact, strict=True)]
+            longer = (max(each, key=len) for each in zip(found, exact, strict=True))
+            found = list(map(self._with_namesakes, longer))
         pairs = zip(queries, found, strict=True)
         return [tuple(self._candidate(match, query) for match in own) for query, own in pairs]
+
+    def _with_namesakes(self, matches: list[Match]) -> list[Match]:
+        """Other species' genes with the first one's symbol are as near as it is.
+
+        They are mostly its orthologs, and often lack its synonyms: only TNF has "TNF-alpha".
+        """
+        first = matches[0]
+        taxon = self._outline(first.concept_id)[1]
+        best = {first.concept_id: first}
+        for each in self.index.lexicon.look_up(fold(first.concept_name)) if taxon else ():
+            if each.preferred and self._outline(each.concept_id)[1] not in (taxon, None):
+                best[each.concept_id] = first._replace(
+                    concept_id=each.concept_id, concept_name=each.concept_name, source=each.source
+                )
+        for each in matches:
+            if each.concept_id not in best or each.similarity >= first.similarity:
+                best[each.concept_id] = each
+        return list(best.values())
 
     def known_parts(self, folded: str) -> Candidates:
         """A candidate for each concept, if this is a known mention of several."""

@@ -2,8 +2,10 @@
 
 import re
 from bisect import bisect_left
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import cached_property
+from math import exp, log1p
 from typing import NamedTuple
 
 import regex
@@ -37,6 +39,31 @@ _WORDS = {
 }
 _SPECIES = re.compile(rf"\b(?:{'|'.join(_WORDS.values()).lower()})\b")
 _TAXA = re.compile("|".join(f"(?P<t{taxon}>{words.lower()})" for taxon, words in _WORDS.items()))
+# Strains and cell lines, which give the species away in a paper that never names it.
+_MATERIALS = {
+    9606: r"hct-?116|mcf-?7|a549|hep ?g2|jurkat|k562|thp-?1|huvecs?|mda-mb|sh-sy5y|u2os|caco-?2"
+    r"|293t|lncap|pc-?3|u937|hl-?60|huh-?7",
+    10090: r"c57bl|balb/?c|(?:nih)?3t3|raw[ -]?264|c2c12|mefs?|b16\w*|4t1|mc3t3|min6|bv-?2"
+    r"|neuro-?2a|n2a",
+    10116: r"wistar|sprague.dawley|pc-?12|h9c2|ins-1e?",
+}
+_MATERIAL = re.compile(
+    rf"\b(?:{'|'.join(f'(?P<t{taxon}>{names})' for taxon, names in _MATERIALS.items())})\b"
+)
+_GRAFT = re.compile(r"xenograft|nude mi|\bscid\b")  # The mice only carry human cells.
+# What speaks for a species, in log odds: a logistic regression of mice against humans on NLM-Gene's
+# and BioRED's training abstracts.
+_HUMAN_PRIOR = 1.0
+# Our own guess at what speaks against one that is never named: a paper on flies says so.
+_UNNAMED, _USUAL = -2.0, {HUMAN, "NCBITaxon:10090"}
+_NAMED = 2.5  # For the logarithm of the times that the document names it,
+_SYMBOLS = 1.4  # and of its symbols that are spelt as this species' and not as humans'.
+_NEAREST = 1.1  # In the sentence.
+_USED = 3.1  # One of its materials.
+_GRAFTED = 4.6
+_SPELT = 0.5  # This mention is spelt as its symbol: BRCA1 is human, and Brca1 is not.
+_SET_APART = 1.2  # And the document spells the symbol in another way too.
+_MODIFIED = 0.95  # The share of "mouse p53" and the like that are of that species.
 _DISTANT = {f"NCBITaxon:{taxon}" for taxon in (7227, 6239, 4896, 559292, 3702, 4530, 4577, 4565)}
 _VERTEBRATES = {f"NCBITaxon:{taxon}" for taxon in _WORDS if taxon != 511145} - _DISTANT
 _VIRUS = regex.compile(r"(?i)vir(?:us|al|oid|idae)|phage")
@@ -53,6 +80,15 @@ def without_hosts(folded: str, candidates: tuple[Candidate, ...]) -> tuple[Candi
     return tuple(c for c in candidates if _VIRUS.search(f"{c.name} {c.concept_name}"))
 
 
+def _taxon_of(match: re.Match[str]) -> str:
+    return f"NCBITaxon:{str(match.lastgroup)[1:]}"
+
+
+def _spelt_as(mention: Mention) -> set[str]:
+    """The species whose symbol it is, letter case and all."""
+    return {c.taxon for c in mention.candidates if c.taxon and c.concept_name == mention.text}
+
+
 class Named(NamedTuple):
     start: int
     end: int
@@ -61,9 +97,9 @@ class Named(NamedTuple):
 
 class DocumentSpecies:
     def __init__(self, text: str, mentions: Sequence[Mention]) -> None:
-        self._text = text
+        self._text, self._mentions = text, mentions
         named = {
-            m.start(): Named(*m.span(), f"NCBITaxon:{str(taxon.lastgroup)[1:]}")
+            m.start(): Named(*m.span(), _taxon_of(taxon))
             for m in _SPECIES.finditer(lower_case(text))
             if (taxon := _TAXA.fullmatch(m[0]))
         }
@@ -75,31 +111,65 @@ class DocumentSpecies:
                         mention.start, Named(mention.start, mention.end, first.concept_id)
                     )
         self._named = sorted(named.values())
-        self._commonest = [
-            taxon for taxon, _ in Counter(n.taxon for n in self._named).most_common()
-        ]
+        self._counts = Counter(each.taxon for each in self._named)
 
     def choose(self, mention: Mention, count: int) -> tuple[Candidate, ...]:
         """The candidates of the mention's species, and after them the best of any other's."""
         least = mention.candidates[0].similarity - _ORTHOLOG
-        near = [each for each in mention.candidates if each.taxon and each.similarity >= least]
-        taxa = {each.taxon for each in near}
-        # Nomenclature sets species apart by letter case: BRCA1 is human, and Brca1 is not.
-        spelt = {each.taxon for each in near if each.concept_name == mention.text}
-        close, far = self._around(mention)
-        choices = [
-            *((taxon, 1.0) for taxon in close if taxon in taxa),
-            *((taxon, 1.0) for taxon in [*far, *self._commonest] if taxon in spelt),
-            *((taxon, 0.5) for taxon in [HUMAN, *(c.taxon for c in near)] if taxon in spelt),
-            *((taxon, 0.7) for taxon in [*far, *self._commonest] if taxon in taxa),
-            *((taxon, 0.3) for taxon in [HUMAN, *(c.taxon for c in near)] if taxon in taxa),
-        ]
-        if not choices:
+        near = [c.taxon for c in mention.candidates if c.taxon and c.similarity >= least]
+        if not near:
             return mention.candidates[:count]
-        taxon, sureness = choices[0]
+        taxon, share = self._likeliest(mention, list(dict.fromkeys(near)))
         own = [each for each in mention.candidates if each.taxon in (taxon, None)]
         other = [each for each in mention.candidates if each.taxon not in (taxon, None)]
-        return (*own[:count], *(changed(each, other_species=sureness) for each in other[:1]))
+        return (
+            *(changed(each, species_share=share) for each in own[:count]),
+            *(changed(each, other_species=1.0) for each in other[:1]),
+        )
+
+    def _likeliest(self, mention: Mention, taxa: Sequence[str]) -> tuple[str, float]:
+        """One of them, with its probability. Of equals, it is the first."""
+        close, far = ([each for each in own if each in taxa] for own in self._around(mention))
+        if close and taxa[1:]:
+            return close[0], _MODIFIED
+        spelt = _spelt_as(mention)
+        by_spelling = _SPELT + _SET_APART * (len(self._symbols.get(mention.folded, ())) > 1)
+        expected = _USUAL.union(self._counts)
+        votes = {
+            taxon: self._votes[taxon]
+            + _UNNAMED * (taxon not in expected)
+            + _NEAREST * (taxon in far[:1])
+            + by_spelling * (taxon in spelt)
+            for taxon in taxa
+        }
+        best = max(taxa, key=votes.__getitem__)
+        # Hundreds of species may have the gene, and their number is no reason to doubt.
+        rivals = (taxon for taxon in taxa if taxon == best or taxon in expected)
+        return best, round(1 / sum(exp(votes[each] - votes[best]) for each in rivals), 2)
+
+    @cached_property
+    def _symbols(self) -> dict[str, dict[str, set[str]]]:
+        """By folded symbol and then by spelling, the species that spell it so."""
+        symbols: dict[str, dict[str, set[str]]] = defaultdict(dict)
+        for mention in self._mentions:
+            if not mention.proposal and (taxa := _spelt_as(mention)):
+                symbols[mention.folded][mention.text] = taxa
+        return symbols
+
+    @cached_property
+    def _votes(self) -> dict[str, float]:
+        """What speaks for each species in the document as a whole."""
+        spelt = (taxa for own in self._symbols.values() for taxa in own.values())
+        symbols = Counter(taxon for taxa in spelt if HUMAN not in taxa for taxon in taxa)
+        lowered = self._text.lower()
+        votes: dict[str, float] = defaultdict(float)
+        for weight, counts in ((_NAMED, self._counts), (_SYMBOLS, symbols)):
+            for taxon, count in counts.items():
+                votes[taxon] += weight * log1p(count)
+        for taxon in set(map(_taxon_of, _MATERIAL.finditer(lowered))):
+            votes[taxon] += _USED
+        votes[HUMAN] += _HUMAN_PRIOR + _GRAFTED * bool(_GRAFT.search(lowered))
+        return votes
 
     def is_distant(self, mention: Mention, taxon: str) -> bool:
         """Whether a vertebrate's gene is offered for what is said to be a yeast's or a plant's.
@@ -109,7 +179,7 @@ class DocumentSpecies:
         close, far = self._around(mention) if taxon in _VERTEBRATES else ([], [])
         if close:
             return close[0] in _DISTANT
-        return bool(far) and _DISTANT.issuperset(self._commonest)
+        return bool(far) and _DISTANT.issuperset(self._counts)
 
     def _around(self, mention: Mention) -> tuple[list[str], list[str]]:
         """The species that modifies the mention, and the others of its sentence, nearest first."""

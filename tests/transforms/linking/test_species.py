@@ -8,7 +8,7 @@ GENES = """#tax_id\tGeneID\tSymbol\tSynonyms\tdescription
 10090\t12189\tBrca1\t-\tbreast cancer 1, early onset
 10116\t24842\tTp53\tp53|Trp53\ttumor protein p53
 9606\t7157\tTP53\tp53|TRP53\ttumor protein p53
-9606\t672\tBRCA1\t-\tBRCA1 DNA repair associated
+9606\t672\tBRCA1\tRNF53\tBRCA1 DNA repair associated
 9940\t443421\tTP53\tp53\ttumor protein p53
 """
 
@@ -21,7 +21,7 @@ def link(tmp_path_factory):
     vocab = [f"gene={folder / 'gene_info'}", f"species={folder / 'species.csv'}"]
     annotator = Annotator(vocab, given_spans=True)
 
-    def link(marked):
+    def link(marked, field=lambda m: int(m.concept_id.split(":")[1])):
         text, spans = "", []
         for place, piece in enumerate(marked.split("*")):
             if place % 2:
@@ -29,7 +29,7 @@ def link(tmp_path_factory):
                 spans.append(Annotation(len(text), len(text) + len(piece), label))
             text += piece
         mentions = annotator.annotate(Document("1", text, annotations=tuple(spans))).mentions
-        return [int(m.concept_id.split(":")[1]) for m in mentions if m.entity_type == "gene"]
+        return [field(m) for m in mentions if m.entity_type == "gene"]
 
     return link
 
@@ -45,10 +45,24 @@ def link(tmp_path_factory):
         ("Levels of *Trp53* rose.", [22059]),
         ("We studied *sheep*. Levels of *p53* rose.", [443421]),
         ("In the rat, *BRCA1* rose.", [672]),
+        ("Mice were fed for a week. Levels of *BRCA1* rose.", [12189]),
+        ("Levels of *p53* rose in C2C12 cells.", [22059]),
+        ("Wistar males were fed. Levels of *p53* rose.", [24842]),
+        ("Xenografts grew in mice. Levels of *p53* rose.", [7157]),
+        ("Losing *Brca1* and *Trp53* matters. Levels of *p53* rose.", [12189, 22059, 22059]),
+        ("Mouse *RNF53* rose.", [12189]),  # Only the human gene has this synonym.
     ],
 )
 def test_a_gene_is_of_the_species_that_the_text_speaks_of(link, text, genes):
     assert link(text) == genes
+
+
+def test_the_score_falls_where_the_species_is_in_doubt(link):
+    (clear,), (doubtful,) = (
+        link(f"{opening} were studied. Levels of *BRCA1* rose.", lambda m: m.score)
+        for opening in ("Patients", "Mice")
+    )
+    assert doubtful < 0.65 < 0.85 < clear
 
 
 def test_a_virus_is_not_linked_to_its_host(tmp_path):
