@@ -103,15 +103,27 @@ class Retriever:
 
     def _mentions(self, document: Document, found: Found) -> tuple[Mention, ...]:
         guessing = self._linking.short_forms and self._linking.document
+        text = document.text if self._linking.document else ""
+        wholes = list(self._spelt_out(document) if guessing else document.mentions)
+        # Which species to expect must be known before a composite is split.
+        several = any(each.several_species for each in self._catalogues.values())
+        expected = DocumentSpecies(text, self._unsplit(wholes, found)) if several else None
         mentions = [
             part
-            for whole in (self._spelt_out(document) if guessing else document.mentions)
-            for part in narrow_to_parts(list(self._parts(whole, found)), document.text)
+            for whole in wholes
+            for part in narrow_to_parts(list(self._parts(whole, found, expected)), document.text)
         ]
         if not any(m.candidates and m.candidates[0].taxon for m in mentions):
             return tuple(mentions)
-        species = DocumentSpecies(document.text if self._linking.document else "", mentions)
+        species = DocumentSpecies(text, mentions)
         return tuple(self._of_species(mention, species) for mention in mentions)
+
+    def _unsplit(self, mentions: Sequence[Mention], found: Found) -> list[Mention]:
+        return [
+            changed(m, folded=folded, candidates=found.get((m.entity_type, folded), ()))
+            for m in mentions
+            for folded in [self._fold(m.entity_type, m.query)]
+        ]
 
     def _of_species(self, mention: Mention, species: DocumentSpecies) -> Mention:
         if not mention.candidates:
@@ -139,12 +151,15 @@ class Retriever:
             long_form = long_forms.get((mention.entity_type, mention.query))
             yield changed(mention, query=long_form) if long_form else mention
 
-    def _parts(self, mention: Mention, found: Found) -> Iterator[Mention]:
+    def _parts(
+        self, mention: Mention, found: Found, species: DocumentSpecies | None
+    ) -> Iterator[Mention]:
         kind = mention.entity_type
         fold = partial(self._fold, kind)
 
         def search(query: str) -> Candidates:
-            return found[kind, fold(query)]
+            own = found[kind, fold(query)]
+            return species.plausible(own) if species else own
 
         parts: list[Part]
         if catalogue := self._catalogues.get(kind):

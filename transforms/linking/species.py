@@ -113,8 +113,17 @@ class DocumentSpecies:
         self._named = sorted(named.values())
         self._counts = Counter(each.taxon for each in self._named)
 
+    def plausible(self, candidates: tuple[Candidate, ...]) -> tuple[Candidate, ...]:
+        """Without the genes of species that the document gives no reason to expect, if others stay.
+
+        Some species has almost any name: "ERK1/2" is one gene of flies, and "quartet" another.
+        """
+        own = (c for c in candidates if c.taxon is None or self._vote_for(c.taxon) >= 0)
+        return tuple(own) or candidates
+
     def choose(self, mention: Mention, count: int) -> tuple[Candidate, ...]:
         """The candidates of the mention's species, and after them the best of any other's."""
+        mention = changed(mention, candidates=self.plausible(mention.candidates))
         least = mention.candidates[0].similarity - _ORTHOLOG
         near = [c.taxon for c in mention.candidates if c.taxon and c.similarity >= least]
         if not near:
@@ -134,18 +143,17 @@ class DocumentSpecies:
             return close[0], _MODIFIED
         spelt = _spelt_as(mention)
         by_spelling = _SPELT + _SET_APART * (len(self._symbols.get(mention.folded, ())) > 1)
-        expected = _USUAL.union(self._counts)
         votes = {
-            taxon: self._votes[taxon]
-            + _UNNAMED * (taxon not in expected)
+            taxon: self._vote_for(taxon)
             + _NEAREST * (taxon in far[:1])
             + by_spelling * (taxon in spelt)
             for taxon in taxa
         }
         best = max(taxa, key=votes.__getitem__)
-        # Hundreds of species may have the gene, and their number is no reason to doubt.
-        rivals = (taxon for taxon in taxa if taxon == best or taxon in expected)
-        return best, round(1 / sum(exp(votes[each] - votes[best]) for each in rivals), 2)
+        return best, round(1 / sum(exp(vote - votes[best]) for vote in votes.values()), 2)
+
+    def _vote_for(self, taxon: str) -> float:
+        return self._votes[taxon] + _UNNAMED * (taxon not in _USUAL and taxon not in self._counts)
 
     @cached_property
     def _symbols(self) -> dict[str, dict[str, set[str]]]:
