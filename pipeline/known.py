@@ -56,7 +56,8 @@ def with_known(
     names = known_names((gold for own in distinct for gold in own.values()), linking.fold)
     given = set(map(linking.fold, names))
     # The corpora are older than the vocabulary, which may have a concept of that very name by now.
-    yields = entity_type in ("disease", "chemical")
+    # And one wrong id in them would mislink a common gene: they have "TGF-beta 1" as LTBP1.
+    yields = entity_type in ("disease", "chemical", "gene")
     for text, concept_ids in taught.items():
         found = tuple(filter(None, map(resolver.resolve, concept_ids)))
         if len(found) == len(concept_ids) and linking.fold(text) not in given:

@@ -10,6 +10,7 @@ GENES = """#tax_id\tGeneID\tSymbol\tSynonyms\tdescription
 9606\t7157\tTP53\tp53|TRP53\ttumor protein p53
 9606\t672\tBRCA1\tRNF53\tBRCA1 DNA repair associated
 9940\t443421\tTP53\tp53\ttumor protein p53
+9940\t1\tfusion\tTP53/BRCA1\t-
 """
 
 
@@ -72,3 +73,19 @@ def test_a_virus_is_not_linked_to_its_host(tmp_path):
     document = Document("1", text, annotations=(Annotation(0, len(text), "Species"),))
     ((mention,),) = (each.mentions for each in annotator.annotate_all([document]))
     assert "T:1" not in [candidate.concept_id for candidate in mention.candidates]
+
+
+def test_a_name_that_only_an_unexpected_species_has_is_not_taken(link):
+    assert link("Levels of *TP53/BRCA1* rose.") == [7157, 672]
+    assert link("Levels of *TP53/BRCA1* rose in *sheep*.") == [1]
+
+
+def test_a_taught_name_yields_to_the_vocabularys(tmp_path):
+    """The corpora that `compact` learnt from have "TGF-beta 1" as LTBP1, and "ret" as RXRA."""
+    genes = {7040: "TGFB1\tTGF-beta1", 4052: "LTBP1\t-", 5979: "RET\t-", 6256: "RXRA\t-"}
+    rows = "".join(f"9606\t{number}\t{names}\n" for number, names in genes.items())
+    (path := tmp_path / "gene_info").write_text(f"#tax_id\tGeneID\tSymbol\tSynonyms\n{rows}")
+    spans = Annotation(0, 9, "gene"), Annotation(14, 17, "gene")
+    document = Document("1", "TGF-beta1 and RET rose.", annotations=spans)
+    mentions = Annotator(f"gene={path}", given_spans=True).annotate(document).mentions
+    assert [m.concept_name for m in mentions] == ["TGFB1", "RET"]
