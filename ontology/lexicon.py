@@ -128,8 +128,23 @@ class Lexicon:
         self._ids = Strings(self._concepts["id"])
         self._sources = self._concepts["source"].to_numpy().data
         self._row_of = lru_cache(maxsize=50_000)(self._ids.find)
-        self._named = lru_cache(maxsize=20_000)(self._concepts_named)
+        self._named = self._name_reader()
         self._cells = {key: cell_reader(self._concepts[key]) for key in self._concepts.column_names}
+
+    def _name_reader(self) -> Callable[[int], list[tuple[str, str, str, bool, int]]]:
+        """Gives a name's matches, less the similarity. Its cache doesn't keep the lexicon alive."""
+        folded, owners, scopes = self.folded, self.owners, self._scopes
+        ids, names, sources = self._ids, self.concept_names, self._sources
+
+        @lru_cache(maxsize=20_000)
+        def named(row: int) -> list[tuple[str, str, str, bool, int]]:
+            name = folded[row]
+            return [
+                (ids[owner], names[owner], name, scope == Scope.PREFERRED, sources[owner])
+                for owner, scope in zip(owners[row], scopes[row], strict=True)
+            ]
+
+        return named
 
     @property
     def _has_spellings(self) -> bool:
@@ -160,13 +175,6 @@ class Lexicon:
             for row, similarity in zip(map(int, rows), similarities, strict=True)
             for fields in self._named(row)
         )
-
-    def _concepts_named(self, row: int) -> list[tuple[str, str, str, bool, int]]:
-        name, ids, names = self.folded[row], self._ids, self.concept_names
-        return [
-            (ids[owner], names[owner], name, scope == Scope.PREFERRED, self._sources[owner])
-            for owner, scope in zip(self.owners[row], self._scopes[row], strict=True)
-        ]
 
     def concept(self, concept_id: str, columns: Sequence[str] | None = None) -> dict:
         """Its row, or only these columns. An older index has no `synonyms` and no `xrefs`."""

@@ -19,6 +19,7 @@ class EntityType:
     symbols: bool = False  # Its names are symbols or codes, such as "BRCA1" and "MCF-7".
     own_words: bool = False  # Each part of a composite is a mention with its own words.
     once_own: bool = False  # Release 0.2.0 lacked it, so users may have a type of that name.
+    combined: bool = False  # Hyphens may join several of them: "lopinavir-ritonavir".
 
 
 def _without_spaces(name: str) -> str:
@@ -35,7 +36,7 @@ _BUILT_IN = (
             "DiseaseOrPhenotypicFeature",
         ),
     ),
-    EntityType("chemical", "#2a69e0", ("ChemicalEntity",)),
+    EntityType("chemical", "#2a69e0", ("ChemicalEntity",), combined=True),
     EntityType("gene", "#009e73", ("GeneOrGeneProduct",), symbols=True),
     EntityType("species", "#cc79a7", ("OrganismTaxon",)),
     EntityType("process", "#9557e8", own_words=True),

@@ -16,6 +16,7 @@ from ontobeam.models.profile import Checkpoint
 from ontobeam.ontology.cache import cache_dir
 from ontobeam.ontology.index import Index, IndexDescriptor
 from ontobeam.transforms.documents import Document
+from ontobeam.transforms.entity_types import describe
 from ontobeam.transforms.linking.readings import Part, best_reading, with_shared_tails
 from ontobeam.transforms.linking.search import Candidates, Catalogue, Searcher
 from ontobeam.transforms.linking.species import DocumentSpecies
@@ -23,7 +24,7 @@ from ontobeam.transforms.linking.usage import usual_long_forms, with_usage
 from ontobeam.transforms.mentions import Mention, changed
 from ontobeam.transforms.running import WithIndexes
 from ontobeam.transforms.storage.artifacts import local_checkpoint, local_index
-from ontobeam.transforms.text.composites import split_series
+from ontobeam.transforms.text.composites import hyphenated_words, split_series
 from ontobeam.transforms.text.fragments import narrow_to_parts
 from ontobeam.transforms.text.respelling import respellings
 from ontobeam.transforms.text.short_forms import guess_long_form
@@ -61,8 +62,9 @@ class Retriever:
     def __call__(self, documents: Sequence[Document]) -> list[Document]:
         if self._linking.composites:
             documents = [
-                replace(d, mentions=tuple(map(self._singular, with_shared_tails(d, self._is_name))))
+                replace(d, mentions=tuple(self._combined(self._singular(m)) for m in mended))
                 for d in documents
+                for mended in [with_shared_tails(d, self._is_name)]
             ]
         found = self._searcher.search(
             (mention.entity_type, self._fold(mention.entity_type, query))
@@ -93,6 +95,13 @@ class Retriever:
             return forms[all(catalogue.index.look_up(self._linking.fold(form)) for form in forms)]
 
         return changed(mention, readings=tuple(tuple(map(one, own)) for own in mention.readings))
+
+    def _combined(self, mention: Mention) -> Mention:
+        kind = mention.entity_type
+        parts = hyphenated_words(mention.query) if describe(kind).combined else ()
+        if mention.readings or not (parts and all(self._is_name(kind, part) for part in parts)):
+            return mention
+        return changed(mention, readings=(parts,))
 
     def _long_forms(self, mention: Mention) -> Mapping[str, float]:
         return usual_long_forms(mention, self._short_forms.get(mention.entity_type, {}))

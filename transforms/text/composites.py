@@ -26,6 +26,7 @@ _MORE_LETTERS = regex.compile(
     rf"(?:(?:/[A-H])+|(?:, [A-H])*,? {_AND} [A-H])"
     r"(?!\w|\p{Pd}|\. [a-z]| (?i:cell|lymphocyte|protein|reactive))"  # "vitamin D and B cells"
 )
+_HYPHENATED = regex.compile(r"(\p{L}{7,})(?:\p{Pd}(\p{L}{7,})){1,7}")  # Not "methyl-" or "acetyl-".
 _MAX_PARTS = 8
 _MAX_LENGTH = 200
 _MAX_CUTS = 4
@@ -62,6 +63,12 @@ def split_series(query: str) -> tuple[str, ...]:
     if not (last.start() and alike and _DESIGNATOR.fullmatch(items[0][last.start() :])):
         return (query,)
     return (items[0], *(items[0][: last.start()] + item for item in items[1:]))
+
+
+def hyphenated_words(query: str) -> tuple[str, ...]:
+    """The long words that it consists of, as a combination of drugs does."""
+    match = _HYPHENATED.fullmatch(query)
+    return (match[1], *match.captures(2)) if match else ()
 
 
 def series_end(text: str, start: int, end: int) -> int:

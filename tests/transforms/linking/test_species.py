@@ -80,7 +80,7 @@ def test_a_name_that_only_an_unexpected_species_has_is_not_taken(link):
     assert link("Levels of *TP53/BRCA1* rose in *sheep*.") == [1]
 
 
-def test_a_taught_name_yields_to_the_vocabularys(tmp_path):
+def test_a_taught_name_yields_to_the_vocabulary(tmp_path):
     """The corpora that `compact` learnt from have "TGF-beta 1" as LTBP1, and "ret" as RXRA."""
     genes = {7040: "TGFB1\tTGF-beta1", 4052: "LTBP1\t-", 5979: "RET\t-", 6256: "RXRA\t-"}
     rows = "".join(f"9606\t{number}\t{names}\n" for number, names in genes.items())
