@@ -13,7 +13,11 @@ def time_left(history: Sequence[Entry], kind: str, files: int) -> str:
     timed = [entry for entry in history if entry["kind"] == kind and entry.get("files")][-_RECENT:]
     if not timed:
         return ""
-    seconds = files * sum(each["seconds"] for each in timed) / sum(each["files"] for each in timed)
+    pace = sum(each["seconds"] for each in timed) / sum(each["files"] for each in timed)
+    return roughly(files * pace)
+
+
+def roughly(seconds: float) -> str:
     for unit, length in _UNITS:
         if seconds >= 2 * length:
             return f", about {seconds / length:,.0f} {unit}s"

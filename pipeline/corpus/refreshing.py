@@ -1,6 +1,7 @@
 """One `ontobeam refresh`: decides, from the corpus alone, which launches it needs."""
 
 import logging
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -10,7 +11,7 @@ from typing import Any
 
 from ontobeam.pipeline.corpus import searching, settings, states
 from ontobeam.pipeline.corpus.jobs import Job, due_for_compaction
-from ontobeam.pipeline.corpus.progress import time_left
+from ontobeam.pipeline.corpus.progress import roughly, time_left
 from ontobeam.pipeline.corpus.request import Request, what_to_follow
 from ontobeam.pipeline.corpus.states import State
 from ontobeam.pipeline.corpus.status import describe_releases
@@ -212,7 +213,10 @@ class Refresh:
         found = searching.find_differences(client, store, query, saved)
         pmids, gone, waiting = found.new + found.revised, found.gone, set(found.revised)
         unsaved = saved is None or saved["query"] != query
+        began, total = time.monotonic(), len(pmids)
         while pmids or gone or unsaved:
+            done, spent = total - len(pmids), time.monotonic() - began
+            left = roughly(spent / done * len(pmids)) if done else ""
             size = self._files_per_commit * FILE_ROWS if len(pmids) > FILE_ROWS else FILE_ROWS
             batch, pmids = pmids[:size], pmids[size:]
             state, source = self._start(), f"PubMed search: {query}"
@@ -228,7 +232,7 @@ class Refresh:
                 launch = replace(self._launch("refresh", state), run_id=run_id)
                 title = f"Reading {len(batch) - len(missing):,} records from PubMed"
                 title += f"; {len(pmids):,} more to go" if pmids else ""
-                yield Job(launch, title, files, others=self._stored(state))
+                yield Job(launch, title + left, files, others=self._stored(state))
             gone, unsaved = [], False
 
     def _compaction(self) -> Iterator[Job]:

@@ -1,3 +1,5 @@
+import re
+
 from tests.eutils_server import eutils  # noqa: F401
 
 LONG_AGO = "2020-01-01"
@@ -45,3 +47,15 @@ def test_a_saved_search_is_kept_current(
     eutils.delete(9)
     assert "finds nothing" in refresh(source=None, fails=True)
     assert ids() == [9]
+
+
+def test_a_long_search_shows_the_time_left(eutils, refresh, vocab_flags, monkeypatch, caplog):  # noqa: F811
+    monkeypatch.setattr("ontobeam.pipeline.corpus.refreshing.FILE_ROWS", 1)
+    caplog.set_level("INFO", "ontobeam")
+    for pmid in range(1, 4):
+        eutils.add(pmid, f"Aspirin in trial {pmid}.", added=LONG_AGO)
+    said = (
+        refresh("--query=aspirin", "--files-per-commit=1", *vocab_flags, source=None) + caplog.text
+    )
+    assert "2 more to go\n" in said
+    assert re.search(r"1 more to go, (under 2|about \d+) minutes", said)
