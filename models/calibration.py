@@ -22,7 +22,7 @@ class FullEvidence(NamedTuple):
     similarity: float  # The encoder's cosine.
     relevance: float  # The cross-encoder's probability.
     exact: bool  # The query is one of its names, but for plurals and word order.
-    short_form: bool  # The query is a bare short form, and not this concept's preferred name.
+    short_form: bool  # The query is a bare short form, and neither `preferred` nor `known`.
     preferred: bool = False  # The query is its preferred name.
     known: bool = False  # The query is a known mention of it.
     familiar: float = 0.0  # The logarithm of one more than its number of known mentions.

@@ -43,7 +43,7 @@ def evidence_for(
             c.similarity,
             c.relevance,
             wording.same,
-            short and not preferred,
+            short and not (preferred or (wording.same and c.known)),
             preferred,
             wording.same and c.known,
             c.familiar,

@@ -24,7 +24,8 @@ def test_fitted_probabilities_follow_how_often_the_first_is_right():
     ]
     calibration, min_score = fit_calibration(choices)
     assert calibration.probabilities([strong, rival])[0] == pytest.approx(0.9, abs=0.04)
-    assert calibration.probabilities([weak, rival])[0] == pytest.approx(0.2, abs=0.04)
+    # Lower than its rate, since a weak first is also what a missing concept looks like.
+    assert 0.14 < calibration.probabilities([weak, rival])[0] < 0.2
     assert 0.25 < min_score <= 0.5
 
 

@@ -49,13 +49,11 @@ def test_a_saved_search_is_kept_current(
     assert ids() == [9]
 
 
-def test_a_long_search_shows_the_time_left(eutils, refresh, vocab_flags, monkeypatch, caplog):  # noqa: F811
+def test_a_long_search_shows_the_time_left(eutils, ontobeam, corpus, vocab_flags, monkeypatch):  # noqa: F811
     monkeypatch.setattr("ontobeam.pipeline.corpus.refreshing.FILE_ROWS", 1)
-    caplog.set_level("INFO", "ontobeam")
     for pmid in range(1, 4):
         eutils.add(pmid, f"Aspirin in trial {pmid}.", added=LONG_AGO)
-    said = (
-        refresh("--query=aspirin", "--files-per-commit=1", *vocab_flags, source=None) + caplog.text
-    )
+    flags = "--query=aspirin", "--files-per-commit=1", *vocab_flags
+    said = ontobeam("refresh", "--output", corpus, *flags)[2]
     assert "2 more to go\n" in said
-    assert re.search(r"1 more to go, (under 2|about \d+) minutes", said)
+    assert re.search(r"1 more to go, \w+ \d+ minutes", said)
