@@ -4,7 +4,8 @@ With --flink_submit_uber_jar, Beam's own request to cancel goes to an address th
 """
 
 import logging
-from concurrent.futures import ThreadPoolExecutor
+import threading
+from concurrent.futures import Future
 from pathlib import Path
 from typing import Any
 
@@ -48,15 +49,26 @@ class _Job(FlinkBeamJob):
         """Flink starts a job even if its launcher has hung up, so Ctrl-C waits for the job's id."""
         if not path.endswith("/run"):
             return super().post(path, **kwargs)
-        with ThreadPoolExecutor(1) as thread:
-            answer = thread.submit(super().post, path, **kwargs)
-            try:
-                return answer.result()
-            except KeyboardInterrupt:
+        # An executor's future would be lost if Ctrl-C came while `submit` starts its thread.
+        answer: Future[Any] = Future()
+        post = super().post
+
+        def ask() -> None:
+            if answer.set_running_or_notify_cancel():
+                try:
+                    answer.set_result(post(path, **kwargs))
+                except Exception as error:
+                    answer.set_exception(error)
+
+        try:
+            threading.Thread(target=ask, daemon=True).start()
+            return answer.result()
+        except KeyboardInterrupt:
+            if not answer.cancel():
                 _log.warning("Flink is starting the job; it will be cancelled once Flink answers")
                 self._flink_job_id = answer.result()["jobid"]
                 self.cancel()
-                raise
+            raise
 
     def cancel(self) -> None:
         job = f"v1/jobs/{self._flink_job_id}"

@@ -187,6 +187,7 @@ def test_ctrl_c_cancels_the_job(moment, cluster, pubmed, vocab, tmp_path, monkey
         threading.Timer(1, interrupt).start()
         return original(result)
 
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
     monkeypatch.setattr(requests, "post", post)
     monkeypatch.setattr(PipelineResult, "wait_until_finish", wait)
     before, flags = len(jobs_of(cluster)), [f"--vocab={vocab[0]}", *cluster.flags]
