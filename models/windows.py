@@ -41,6 +41,7 @@ def word_shapes(words: Sequence[Word]) -> list[int]:
 
 
 def word_shape(word: Word, previous: Word | None) -> int:
+    """For programs written against 0.2.0."""
     return word_shapes([previous, word] if previous else [word])[-1]
 
 

@@ -43,9 +43,9 @@ def evidence_for(
             c.similarity,
             c.relevance,
             wording.same,
-            short and not (preferred or (wording.same and c.known)),
+            short and not (preferred or known),
             preferred,
-            wording.same and c.known,
+            known,
             c.familiar,
             c.prominence,
             c.support,
@@ -72,6 +72,7 @@ def evidence_for(
         for c in candidates
         for wording in [compare(folded, c.name)]
         for verified in [_log_odds(c.relevance) if c.read else 0.0]
+        for known in [wording.same and c.known]
         for own_name in [c.preferred or ion in c.spellings]
         for preferred in [wording.same and own_name and (c.known or not claimed)]
     ]

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from math import exp, log1p
 from typing import NamedTuple
@@ -12,6 +12,12 @@ import regex
 
 from ontobeam.models.words import lower_case
 from ontobeam.transforms.mentions import Candidate, Mention, changed
+
+
+def _by_taxon(patterns: Mapping[int, str]) -> str:
+    """Any of them in lower case, in a group from which `_taxon_of` reads the species."""
+    return "|".join(f"(?P<t{taxon}>{pattern.lower()})" for taxon, pattern in patterns.items())
+
 
 HUMAN = "NCBITaxon:9606"
 # Any other species is known from the document's species mentions, if they have a vocabulary.
@@ -38,7 +44,7 @@ _WORDS = {
     511145: r"E(?:scherichia|\.) coli",
 }
 _SPECIES = re.compile(rf"\b(?:{'|'.join(_WORDS.values()).lower()})\b")
-_TAXA = re.compile("|".join(f"(?P<t{taxon}>{words.lower()})" for taxon, words in _WORDS.items()))
+_TAXA = re.compile(_by_taxon(_WORDS))
 # Strains and cell lines, which give the species away in a paper that never names it.
 _MATERIALS = {
     9606: r"hct-?116|mcf-?7|a549|hep ?g2|jurkat|k562|thp-?1|huvecs?|mda-mb|sh-sy5y|u2os|caco-?2"
@@ -47,9 +53,7 @@ _MATERIALS = {
     r"|neuro-?2a|n2a",
     10116: r"wistar|sprague.dawley|pc-?12|h9c2|ins-1e?",
 }
-_MATERIAL = re.compile(
-    rf"\b(?:{'|'.join(f'(?P<t{taxon}>{names})' for taxon, names in _MATERIALS.items())})\b"
-)
+_MATERIAL = re.compile(rf"\b(?:{_by_taxon(_MATERIALS)})\b")
 _GRAFT = re.compile(r"xenograft|nude mi|\bscid\b")  # The mice only carry human cells.
 # What speaks for a species, in log odds: a logistic regression of mice against humans on NLM-Gene's
 # and BioRED's training abstracts.
