@@ -217,13 +217,8 @@ def _read(source: Source) -> Vocabulary:
         module, _, function = source.entry.pinned.partition(":")
         reader = getattr(import_module(f"ontobeam.ontology.bundled.{module}"), function)
         return reader(source.branch)
-    from ontobeam.ontology.readers.formats import Format, format_of, read_files
-    from ontobeam.ontology.readers.sssom import is_sssom, read_sssom
+    from ontobeam.ontology.readers.formats import read_files
 
-    if format_of(source.paths[0]) is Format.TABLE and is_sssom(source.paths[0]):
-        if source.root:
-            raise VocabularyError(f"{source.name}: a file of mappings takes no #ID")
-        return read_sssom(source.paths[0], source.encoding)
     return read_files(source.paths, source.branch, source.root, source.encoding)
 
 

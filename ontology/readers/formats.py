@@ -17,6 +17,7 @@ from ontobeam.ontology.readers.hgnc import read_hgnc
 from ontobeam.ontology.readers.mesh import read_mesh
 from ontobeam.ontology.readers.obo import read_obo
 from ontobeam.ontology.readers.obographs import read_obographs
+from ontobeam.ontology.readers.sssom import is_sssom, read_sssom
 from ontobeam.ontology.readers.table import read_table
 from ontobeam.ontology.vocabulary import Vocabulary
 
@@ -26,7 +27,6 @@ _WEB_PAGE = re.compile(rb"(?is)\s*(?=<).*?<(!doctype html|html|head|body|script)
 
 class Format(Enum):
     TAXONOMY_ARCHIVE = auto()
-    TAXONOMY_TABLE = auto()
     MESH = auto()
     CELLXGENE = auto()
     OBO_GRAPHS = auto()
@@ -45,7 +45,7 @@ _SIGNS: list[tuple[bytes, Format | str]] = [
     (rb"\Z", "the file is empty"),
     (rb"(?s).{257}ustar[\x00 ]", Format.TAXONOMY_ARCHIVE),
     (rb"PK\x03\x04", "a zip archive or a workbook; unpack it, or save the sheet as UTF-8 CSV"),
-    (rb"\d+\t\|\t", Format.TAXONOMY_TABLE),
+    (rb"\d+\t\|\t", "one table of a taxonomy dump; give a folder with names.dmp and nodes.dmp"),
     (rb"(?s)(?=<).*?<(Descriptor|Supplemental)Record", Format.MESH),
     (rb"(?s)(?=<).*?<(\w+:)?RDF[\s/>]", Format.RDF_XML),
     (
@@ -124,10 +124,6 @@ def read_files(
     match found := format_of(path):
         case Format.TAXONOMY_ARCHIVE:
             return taxonomy.read_taxonomy_archive(path)
-        case Format.TAXONOMY_TABLE:
-            raise VocabularyError(
-                f"{path}: one table of a taxonomy dump; give a folder with names.dmp and nodes.dmp"
-            )
         case Format.MESH:
             return read_mesh(paths, entity_type, root)
         case Format.CELLXGENE:
@@ -149,5 +145,9 @@ def read_files(
 
             read = owl.read_turtle if found is Format.TURTLE else owl.read_rdf_xml
             return read(path, entity_type, root)
+        case Format.TABLE if is_sssom(path):
+            if root:
+                raise VocabularyError(f"{path}: a file of mappings takes no #ID")
+            return read_sssom(path, encoding)
         case Format.TABLE:
             return read_table(path, encoding)

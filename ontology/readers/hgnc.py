@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ontobeam.ontology.concepts import Concept, Name, Scope
 from ontobeam.ontology.readers.files import FormatError, open_text, split_list
-from ontobeam.ontology.readers.headers import RowError, SplitLine, table_rows
+from ontobeam.ontology.readers.headers import SplitLine, table_rows
 from ontobeam.ontology.spelling_variants import greek_symbols
 from ontobeam.ontology.vocabulary import Vocabulary, make_concept
 
@@ -22,11 +22,7 @@ def read_hgnc(path: Path) -> Vocabulary:
         columns = header.split()
         if missing := [column for column in _REQUIRED if column not in columns]:
             raise FormatError(f"line 1: HGNC's header lacks {', '.join(missing)}")
-        try:
-            rows = list(table_rows(lines, SplitLine(1, header, columns, "\t")))
-        except RowError as error:
-            raise FormatError(str(error)) from error
-        for number, cells in rows:
+        for number, cells in table_rows(lines, SplitLine(1, header, columns, "\t")):
             if len(cells) != len(columns):
                 raise FormatError(f"line {number}: {len(cells)} cells under {len(columns)} columns")
             row = dict(zip(columns, cells, strict=True))
