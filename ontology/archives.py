@@ -1,7 +1,6 @@
 """The pinned wheels that hold the bundled vocabularies' data. None of their code is run."""
 
 import csv
-import hashlib
 import io
 import logging
 import subprocess
@@ -16,6 +15,7 @@ from typing import NamedTuple
 
 from ontobeam.ontology.addresses import without_secrets
 from ontobeam.ontology.cache import cache_dir
+from ontobeam.ontology.checksums import sha256_of
 from ontobeam.ontology.errors import VocabularyError
 
 _log = logging.getLogger(__name__)
@@ -26,10 +26,6 @@ class Archive(NamedTuple):
     version: str
     megabytes: int
     sha256: str
-
-    @property
-    def requirement(self) -> str:
-        return f"{self.package}=={self.version}"
 
     @property
     def file_name(self) -> str:
@@ -53,14 +49,10 @@ class Archive(NamedTuple):
             raise VocabularyError(f"can't keep {self.file_name} in the cache ({error})") from error
         return path
 
-    def is_pinned(self, path: Path) -> bool:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest() == self.sha256
-
     def _download(self, path: Path) -> None:
         _log.info("Downloading %s (%d MB) with pip", self.file_name, self.megabytes)
         # pip knows the user's index, proxy and certificates. A source archive would be run.
-        wanted = ["download", "--no-deps", "--only-binary=:all:", self.requirement]
+        wanted = ["download", "--no-deps", "--only-binary=:all:", f"{self.package}=={self.version}"]
         quiet = ["--quiet", "--no-input", "--disable-pip-version-check", "--ignore-requires-python"]
         with TemporaryDirectory(dir=path.parent) as folder:
             command = [sys.executable, "-P", "-m", "pip", *wanted, *quiet, "--dest", folder]
@@ -69,7 +61,7 @@ class Archive(NamedTuple):
             if done.returncode or not fetched.exists():
                 said = done.stderr.strip().splitlines() or ["pip gave no such file"]
                 cause = without_secrets(said[-1].removeprefix("ERROR: "))
-            elif not self.is_pinned(fetched):
+            elif sha256_of(fetched) != self.sha256:
                 cause = f"the index gave a file whose SHA-256 isn't {self.sha256}"
             else:
                 fetched.replace(path)
@@ -103,7 +95,7 @@ class Archive(NamedTuple):
 @cache
 def _is_checked(archive: Archive, path: Path, size: int, changed: int) -> bool:
     """An archive is opened many times, and hashed again only if the file has changed."""
-    return archive.is_pinned(path)
+    return sha256_of(path) == archive.sha256
 
 
 BIOMAPPINGS = Archive(

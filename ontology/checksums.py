@@ -1,4 +1,4 @@
-"""An index's checksum, and a check of it that is quick after the first time."""
+"""Checksums of files and indexes, and an index's check, which is quick after the first time."""
 
 import hashlib
 import json
@@ -9,12 +9,14 @@ DESCRIPTOR_FILE = "index.json"
 _QUICK = 16 << 20  # Fewer bytes than this are hashed at every check.
 
 
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 def checksum(folder: Path) -> str:
-    digest = hashlib.sha256()
-    for path in _files(folder):
-        with path.open("rb") as file:
-            digest.update(hashlib.file_digest(file, "sha256").digest())
-    return digest.hexdigest()
+    digests = (bytes.fromhex(sha256_of(path)) for path in _files(folder))
+    return hashlib.sha256(b"".join(digests)).hexdigest()
 
 
 def is_intact(folder: Path) -> bool:

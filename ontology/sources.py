@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 
 from ontobeam.ontology.addresses import escaped_address, public_address
 from ontobeam.ontology.catalog import CATALOG, DEFAULT_SET, SETS, Entry
+from ontobeam.ontology.checksums import sha256_of
 from ontobeam.ontology.credits import MESH
 from ontobeam.ontology.errors import VocabularyError
 from ontobeam.ontology.vocabulary import Vocabulary, subtree
@@ -188,8 +189,7 @@ def _local_files(name: str) -> list[Path]:
 
 def _sha256(path: Path) -> str:
     try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        return sha256_of(path)
     except OSError as error:
         raise VocabularyError(f"{path}: can't be read ({error.strerror})") from error
 

@@ -16,6 +16,7 @@ from pathlib import Path
 from ontobeam.models.checkpoints import cached_folder
 from ontobeam.models.profile import Checkpoint, Profile
 from ontobeam.ontology.cache import cache_dir
+from ontobeam.ontology.checksums import sha256_of
 from ontobeam.ontology.index import IndexDescriptor, open_lexicon
 from ontobeam.ontology.lexicon import Lexicon
 from ontobeam.transforms.errors import InputError
@@ -114,7 +115,7 @@ def _publish_folder(source: str, folder: str) -> str:
 
 
 def _publish(files: dict[str, Path], folder: str) -> str:
-    hashes = {name: _hash_of(path) for name, path in files.items()}
+    hashes = {name: sha256_of(path) for name, path in files.items()}
     listing = json.dumps(hashes, indent=2, sort_keys=True).encode()
     target = Store(Store.at(folder).url(_name_of(listing)))
     if target.size(_LISTING) is None:
@@ -139,7 +140,7 @@ def _fetch(source: Store, draft: Path) -> None:
     for name, expected in json.loads(listing).items():
         if not (draft / name).resolve().is_relative_to(draft.resolve()):
             raise InputError(f"{source.shown()} lists a file outside itself: {name}")
-        if _hash_of(_download(source, name, draft)) != expected:
+        if sha256_of(_download(source, name, draft)) != expected:
             raise _changed(source, name)
 
 
@@ -154,11 +155,6 @@ def _download(source: Store, name: str, draft: Path) -> Path:
 
 def _name_of(listing: bytes) -> str:
     return hashlib.sha256(listing).hexdigest()[:32]
-
-
-def _hash_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _changed(source: Store, name: str) -> InputError:
