@@ -13,7 +13,7 @@ from ontobeam.transforms.errors import InputError
 from ontobeam.transforms.formats.bioc import bioc_records
 from ontobeam.transforms.formats.limits import MAX_RECORD_SIZE, RECORD_TOO_LONG
 from ontobeam.transforms.formats.lines import wrong_encoding
-from ontobeam.transforms.formats.settings import DEFAULTS, ReadSettings
+from ontobeam.transforms.formats.settings import ReadSettings
 
 _Event = tuple[str, Any]
 
@@ -60,9 +60,7 @@ class _Meter:
         yield from found
 
 
-def read_bioc_json(
-    stream: IO[bytes], source: str, settings: ReadSettings = DEFAULTS
-) -> Iterator[Record]:
+def read_bioc_json(stream: IO[bytes], source: str, settings: ReadSettings) -> Iterator[Record]:
     position, meter = 0, _Meter(stream, settings.encoding)
     try:
         for position, node in enumerate(_documents(meter), 1):

@@ -6,13 +6,13 @@ from xml.etree.ElementTree import Element
 
 from ontobeam.transforms.documents import Record, Skipped
 from ontobeam.transforms.formats.bioc import Node, bioc_records
-from ontobeam.transforms.formats.xml_records import read_xml_records
+from ontobeam.transforms.formats.xml_records import XmlRecords
 
 _COLLECTION_FIELDS = ("source", "date", "key", "infon", "version")
 
 
 def read_bioc_xml(stream: IO[bytes], source: str) -> Iterator[Record]:
-    records = read_xml_records(stream, source, ("collection",))
+    records = XmlRecords(source, ("collection",)).read(stream)
     documents = (record for record in records if record.element.tag not in _COLLECTION_FIELDS)
     for position, (place, element, problem) in enumerate(documents, 1):
         if element.tag != "document":

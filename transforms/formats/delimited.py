@@ -17,9 +17,7 @@ from ontobeam.transforms.formats.tabular import Row, header_row, table_records, 
 DELIMITERS = ",\t;|"
 
 
-def read_delimited(
-    stream: IO[bytes], source: str, settings: ReadSettings = DEFAULTS
-) -> Iterator[Record]:
+def read_delimited(stream: IO[bytes], source: str, settings: ReadSettings) -> Iterator[Record]:
     allow_long_cells()
     lines = read_lines(stream, source, "", settings.encoding)
     header = header_row(_split((line.text for line in lines), settings), source, settings)

@@ -13,7 +13,7 @@ from ontobeam.transforms.formats.identifiers import is_placeholder, plain_doi, p
 from ontobeam.transforms.formats.jats_text import one_line, paragraphs
 from ontobeam.transforms.formats.rows import row_records
 from ontobeam.transforms.formats.sections import PARAGRAPH_BREAK, joined_sections
-from ontobeam.transforms.formats.xml_records import find_xml_records
+from ontobeam.transforms.formats.xml_records import XmlRecords
 
 # JATS's DTD defines the ISO and MathML entities, which HTML took over.
 _ENTITIES = {name.removesuffix(";"): text for name, text in html5.items()}
@@ -36,7 +36,7 @@ _SENTENCE_END = re.compile(r"""[.?!][)\]"”’]*\Z""")
 
 
 def read_jats(stream: IO[bytes], source: str) -> Iterator[Record]:
-    records = find_xml_records(stream, source, ("pmc-articleset",), _RECORDS, _ENTITIES)
+    records = XmlRecords(source, ("pmc-articleset",), _RECORDS, entities=_ENTITIES).read(stream)
     for position, (place, element, problem) in enumerate(records, 1):
         meta = element.find("front/article-meta")
         if problem:

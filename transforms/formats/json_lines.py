@@ -24,12 +24,10 @@ from ontobeam.transforms.formats.named_columns import (
     report_unread_text,
 )
 from ontobeam.transforms.formats.rows import export_row_records
-from ontobeam.transforms.formats.settings import DEFAULTS, ReadSettings
+from ontobeam.transforms.formats.settings import ReadSettings
 
 
-def read_json_lines(
-    stream: IO[bytes], source: str, settings: ReadSettings = DEFAULTS
-) -> Iterator[Record]:
+def read_json_lines(stream: IO[bytes], source: str, settings: ReadSettings) -> Iterator[Record]:
     is_corpus = False
     first_problem = None
     position, numbered, doubted = 0, False, False

@@ -78,17 +78,11 @@ def missing_column(names: list[str], settings: ReadSettings) -> str | None:
 def report_doubts(
     names: Collection[str], settings: ReadSettings, source: str, has_flags: bool = True
 ) -> None:
-    report_two_ids(names, settings, source, has_flags)
-    report_unread_text(names, settings, source, has_flags)
-
-
-def report_two_ids(
-    names: Iterable[str], settings: ReadSettings, source: str, has_flags: bool = True
-) -> None:
-    """An id of the table's own may number its rows, or tell apart the passages of one paper."""
+    # An id of the table's own may number its rows, or tell apart the passages of one paper.
     if not settings.id_column and {"id", "pmid"} <= set(map(meaning, renamed(names, settings))):
         unless = "--id-column names the other" if has_flags else "you drop them"
         _log.warning("%s has both ids and PMIDs; the ids are used unless %s", source, unless)
+    report_unread_text(names, settings, source, has_flags)
 
 
 def report_unread_text(

@@ -22,9 +22,7 @@ _DOI = re.compile(r" \[doi\]\Z|doi\.org/10\.|\A(?i:doi: ?)?10\.[0-9]+/\S+\Z")
 _INDENT = " " * 6
 
 
-def read_nbib(
-    stream: IO[bytes], source: str, settings: ReadSettings = DEFAULTS
-) -> Iterator[Record]:
+def read_nbib(stream: IO[bytes], source: str, settings: ReadSettings) -> Iterator[Record]:
     fields, after_blank, position = None, True, 0
     for line, tag, text in tagged_lines(stream, source, _TAG, settings.encoding):
         if not tag and not text.strip():

@@ -16,7 +16,7 @@ from ontobeam.transforms.formats.named_columns import (
     table_problem,
 )
 from ontobeam.transforms.formats.rows import export_row_records
-from ontobeam.transforms.formats.settings import DEFAULTS, ReadSettings
+from ontobeam.transforms.formats.settings import ReadSettings
 from ontobeam.transforms.formats.sources import seekable
 
 _BATCH_ROWS = 64
@@ -24,9 +24,7 @@ _BATCH_BYTES = 32 << 20
 _STRING_TYPES = (pa.string(), pa.large_string(), pa.string_view())
 
 
-def read_parquet(
-    stream: IO[bytes], source: str, settings: ReadSettings = DEFAULTS
-) -> Iterator[Record]:
+def read_parquet(stream: IO[bytes], source: str, settings: ReadSettings) -> Iterator[Record]:
     with seekable(stream, source) as file:
         yield from _read_seekable(file, source, settings)
 

@@ -6,15 +6,13 @@ from typing import IO
 from ontobeam.transforms.documents import Document, Record, Skipped
 from ontobeam.transforms.formats.limits import MAX_DOCUMENT_CHARS, TEXT_TOO_LONG
 from ontobeam.transforms.formats.lines import read_lines
-from ontobeam.transforms.formats.settings import DEFAULTS, ReadSettings
+from ontobeam.transforms.formats.settings import ReadSettings
 from ontobeam.transforms.formats.sources import file_name
 
 _PLACE = "whole file"
 
 
-def read_plain_text(
-    stream: IO[bytes], source: str, settings: ReadSettings = DEFAULTS
-) -> Iterator[Record]:
+def read_plain_text(stream: IO[bytes], source: str, settings: ReadSettings) -> Iterator[Record]:
     lines, size = [], 0
     for line in read_lines(stream, source, encoding=settings.encoding):
         size += len(line.text)

@@ -9,7 +9,7 @@ from ontobeam.transforms.documents import Deletion, Document, Record, Skipped, j
 from ontobeam.transforms.errors import InputError
 from ontobeam.transforms.formats.dates import first_year, iso_date
 from ontobeam.transforms.formats.limits import MAX_DOCUMENT_CHARS, TEXT_TOO_LONG
-from ontobeam.transforms.formats.xml_records import read_xml_records
+from ontobeam.transforms.formats.xml_records import XmlRecords
 
 _SETS = ("PubmedArticleSet", "PubmedBookArticleSet", "MedlineCitationSet", "BookDocumentSet")
 # From each kind of record to the element that has its PMID.
@@ -33,7 +33,7 @@ _SPACE_RUN = re.compile(r"[ \t\r\n]{2,}|[\t\r\n]")
 
 
 def read_pubmed(stream: IO[bytes], source: str) -> Iterator[Record]:
-    for place, element, problem in read_xml_records(stream, source, _SETS, "Label"):
+    for place, element, problem in XmlRecords(source, _SETS, text_attribute="Label").read(stream):
         if element.tag in ("DeleteCitation", "DeleteDocument"):
             if problem:  # Going on would leave deleted citations in the result.
                 raise InputError(f"{source}, {place}: {problem}")

@@ -15,7 +15,7 @@ from ontobeam.transforms.formats.limits import (
     TEXT_TOO_LONG,
 )
 from ontobeam.transforms.formats.lines import Line, cut_short, read_lines
-from ontobeam.transforms.formats.settings import DEFAULTS, ReadSettings
+from ontobeam.transforms.formats.settings import ReadSettings
 
 _PASSAGE = re.compile(r"([^|\t]*)\|([ta])\|")
 _OFFSET = re.compile(r" *-?[0-9]{1,12} *")
@@ -38,9 +38,7 @@ class _Block:
         return self.size > MAX_RECORD_SIZE or len(self.others) > _MAX_LINES
 
 
-def read_pubtator(
-    stream: IO[bytes], source: str, settings: ReadSettings = DEFAULTS
-) -> Iterator[Record]:
+def read_pubtator(stream: IO[bytes], source: str, settings: ReadSettings) -> Iterator[Record]:
     found = False
     for block in _blocks(read_lines(stream, source, encoding=settings.encoding), source):
         if isinstance(block, Skipped):

@@ -8,7 +8,7 @@ from ontobeam.transforms.documents import Record, Skipped
 from ontobeam.transforms.errors import InputError
 from ontobeam.transforms.formats.citations import citation_records, has_text
 from ontobeam.transforms.formats.lines import Line, cut_short
-from ontobeam.transforms.formats.settings import DEFAULTS, ReadSettings
+from ontobeam.transforms.formats.settings import ReadSettings
 from ontobeam.transforms.formats.tagged import Fields, tagged_lines
 
 # With one space, it would take a line of an abstract such as "CT - guided" for a tag.
@@ -19,7 +19,7 @@ _FILLER = re.compile(
 )
 
 
-def read_ris(stream: IO[bytes], source: str, settings: ReadSettings = DEFAULTS) -> Iterator[Record]:
+def read_ris(stream: IO[bytes], source: str, settings: ReadSettings) -> Iterator[Record]:
     fields, position = None, 0
     for line, tag, text in tagged_lines(stream, source, _TAG, settings.encoding):
         if fields and tag == "TY" and fields.first("TY"):

@@ -47,11 +47,6 @@ class BadCell(NamedTuple):
         return "#ERROR"
 
 
-def row_records(cells: Iterable[tuple[str, object]], source: str, place: str) -> list[Record]:
-    """Return the row's document and a Skipped for each optional value left out, or one Skipped."""
-    return _records(cells, source, place, None, (), None)
-
-
 def export_row_records(
     cells: Iterable[tuple[str, object]],
     source: str,
@@ -66,17 +61,18 @@ def export_row_records(
     # A column that is called text is kept exactly, so that offsets fit the user's own copy.
     named_text = settings.text_column and meaning(settings.text_column) != "text"
     marked_up = TEXT_COLUMNS if named_text else ("title", "abstract")
-    return _records(cells, source, place, position, marked_up, settings.id_column)
+    return row_records(cells, source, place, position, marked_up, settings.id_column)
 
 
-def _records(
+def row_records(
     cells: Iterable[tuple[str, object]],
     source: str,
     place: str,
-    position: int | None,
-    marked_up: Collection[str],
-    id_column: str | None,
+    position: int | None = None,
+    marked_up: Collection[str] = (),
+    id_column: str | None = None,
 ) -> list[Record]:
+    """Return the row's document and a Skipped for each optional value left out, or one Skipped."""
     used = [(name, value) for name, value in cells if meaning(name)]
     if not id_column and (keywords := keywords_plus([name for name, _ in used])):
         used = [cell for cell in used if cell[0] != keywords]

@@ -17,7 +17,7 @@ from ontobeam.transforms.formats.named_columns import (
     table_problem,
 )
 from ontobeam.transforms.formats.rows import BadCell, export_row_records
-from ontobeam.transforms.formats.settings import DEFAULTS, ReadSettings
+from ontobeam.transforms.formats.settings import ReadSettings
 
 _ID_SAMPLE = 20
 _FLOAT_ID = re.compile(r"([0-9]+)[.,]0{1,2}")
@@ -31,12 +31,8 @@ class Row(NamedTuple):
 R = TypeVar("R", Row, headers.SplitLine)
 
 
-def find_header(rows: Iterator[Row], source: str, settings: ReadSettings = DEFAULTS) -> list[str]:
-    """Read up to the header and no further, and return its names."""
-    return trimmed(header_row(rows, source, settings).cells)
-
-
 def header_row(rows: Iterator[R], source: str, settings: ReadSettings) -> R:
+    """Reads up to the header and no further."""
     row = headers.find_header(rows, lambda cells: heads_table(trimmed(cells), settings))
     names = trimmed(row.cells) if row else []
     if not (row and heads_table(names, settings)):
@@ -47,7 +43,7 @@ def header_row(rows: Iterator[R], source: str, settings: ReadSettings) -> R:
 
 
 def table_records(
-    names: list[str], rows: Iterable[Row | Skipped], source: str, settings: ReadSettings = DEFAULTS
+    names: list[str], rows: Iterable[Row | Skipped], source: str, settings: ReadSettings
 ) -> Iterator[Record]:
     report_doubts(names, settings, source)
     return _with_whole_ids(_records(names, rows, source, settings))

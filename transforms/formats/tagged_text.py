@@ -8,7 +8,7 @@ from ontobeam.transforms.documents import Record, Skipped
 from ontobeam.transforms.errors import InputError
 from ontobeam.transforms.formats.citations import citation_records
 from ontobeam.transforms.formats.lines import cut_short
-from ontobeam.transforms.formats.settings import DEFAULTS, ReadSettings
+from ontobeam.transforms.formats.settings import ReadSettings
 from ontobeam.transforms.formats.tagged import Fields, tagged_lines
 
 
@@ -35,15 +35,11 @@ _ENDNOTE = _Dialect(
 _FILE_TAGS = ("FN", "VR", "EF")  # Web of Science's, outside the records.
 
 
-def read_web_of_science(
-    stream: IO[bytes], source: str, settings: ReadSettings = DEFAULTS
-) -> Iterator[Record]:
+def read_web_of_science(stream: IO[bytes], source: str, settings: ReadSettings) -> Iterator[Record]:
     return _read(stream, source, settings, _WEB_OF_SCIENCE)
 
 
-def read_endnote(
-    stream: IO[bytes], source: str, settings: ReadSettings = DEFAULTS
-) -> Iterator[Record]:
+def read_endnote(stream: IO[bytes], source: str, settings: ReadSettings) -> Iterator[Record]:
     return _read(stream, source, settings, _ENDNOTE)
 
 

@@ -14,14 +14,12 @@ from ontobeam.transforms.documents import Record, Skipped
 from ontobeam.transforms.errors import InputError
 from ontobeam.transforms.formats.limits import MAX_WORKBOOK_BYTES
 from ontobeam.transforms.formats.rows import BadCell
-from ontobeam.transforms.formats.settings import DEFAULTS, ReadSettings
+from ontobeam.transforms.formats.settings import ReadSettings
 from ontobeam.transforms.formats.sources import seekable
-from ontobeam.transforms.formats.tabular import Row, find_header, table_records, trimmed
+from ontobeam.transforms.formats.tabular import Row, header_row, table_records, trimmed
 
 
-def read_xlsx(
-    stream: IO[bytes], source: str, settings: ReadSettings = DEFAULTS
-) -> Iterator[Record]:
+def read_xlsx(stream: IO[bytes], source: str, settings: ReadSettings) -> Iterator[Record]:
     with _sheets(stream, source) as sheets:
         yield from _records(sheets, source, settings)
 
@@ -70,7 +68,7 @@ def _records(
             continue
         rows = _rows(sheet, formulas)
         try:
-            names = find_header(rows, source, settings)
+            names = trimmed(header_row(rows, source, settings).cells)
         except InputError as error:
             reason = str(error).removeprefix(source).partition(": ")[2]
             unread.append(Skipped(source, place, reason))

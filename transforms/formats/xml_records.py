@@ -26,46 +26,26 @@ class XmlRecord(NamedTuple):
     problem: str | None  # Why the element is incomplete, if it is.
 
 
-def read_xml_records(
-    stream: IO[bytes],
-    source: str,
-    containers: Collection[str],
-    text_attribute: str = "",
-    entities: Mapping[str, str] | None = None,
-) -> Iterator[XmlRecord]:
-    """Yield the root's children if it is one of `containers`, and otherwise the root.
+class XmlRecords:
+    """The root's children if it is one of `containers`; else `wrapped` at any depth, or the root.
 
     `text_attribute` names an attribute that holds text, of which no entity may be lost.
     `entities` stands in for the DTD's definitions.
     """
-    return _Splitter(source, containers, text_attribute, entities or {}).split(stream)
 
-
-def find_xml_records(
-    stream: IO[bytes],
-    source: str,
-    containers: Collection[str],
-    tags: Collection[str],
-    entities: Mapping[str, str],
-) -> Iterator[XmlRecord]:
-    """Yield the root's children if it is one of `containers`, and otherwise `tags` at any depth."""
-    return _Splitter(source, containers, "", entities, tags).split(stream)
-
-
-class _Splitter:
     def __init__(
         self,
         source: str,
         containers: Collection[str],
-        text_attribute: str,
-        entities: Mapping[str, str],
         wrapped: Collection[str] = (),
+        text_attribute: str = "",
+        entities: Mapping[str, str] | None = None,
     ):
         self._source = source
         self._containers = containers
-        self._text_attribute = text_attribute
-        self._entities = entities
         self._wrapped = wrapped
+        self._text_attribute = text_attribute
+        self._entities = entities or {}
         self._finished: list[XmlRecord] = []
         self._bytes_fed = 0
         self._depth = 0
@@ -82,7 +62,7 @@ class _Splitter:
         self._parser.StartDoctypeDeclHandler = self._doctype
         self._parser.SkippedEntityHandler = self._unknown_entity
 
-    def split(self, stream: IO[bytes]) -> Iterator[XmlRecord]:
+    def read(self, stream: IO[bytes]) -> Iterator[XmlRecord]:
         while chunk := stream.read(_CHUNK_BYTES):
             yield from self._feed(chunk)
         yield from self._feed(b"")

@@ -17,6 +17,7 @@ from ontobeam.transforms.errors import InputError
 from ontobeam.transforms.formats import bioc_json
 from ontobeam.transforms.formats.bioc import bioc_records
 from ontobeam.transforms.formats.limits import MAX_DOCUMENT_CHARS
+from ontobeam.transforms.formats.settings import DEFAULTS
 
 
 def mention(text, *locations, **infons):
@@ -222,7 +223,7 @@ def test_oversize_json_is_skipped_unless_it_is_one_value(monkeypatch, form):
 
     def parse(large):
         content = form.format(json.dumps(large), ONE).encode()
-        return list(bioc_json.read_bioc_json(io.BytesIO(content), "a"))
+        return list(bioc_json.read_bioc_json(io.BytesIO(content), "a", DEFAULTS))
 
     skipped, found = parse(document(*[passage(0, "A")] * 100))
     assert "too large" in skipped.reason

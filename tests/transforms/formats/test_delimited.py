@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from ontobeam.transforms.errors import InputError
 from ontobeam.transforms.formats.delimited import read_delimited
 from ontobeam.transforms.formats.limits import MAX_RECORD_SIZE
+from ontobeam.transforms.formats.settings import DEFAULTS
 
 CLEAN = 'id,title,abstract\n1,Gout,"Red, hot."\n2,Sjögren,\n'
 
@@ -88,5 +89,5 @@ def test_an_endless_row_is_an_error(read):
 def test_any_text_survives(texts, delimiter):
     written = io.StringIO()
     csv.writer(written, delimiter=delimiter).writerows([("id", "text"), *enumerate(texts)])
-    documents = read_delimited(io.BytesIO(written.getvalue().encode()), "a")
+    documents = read_delimited(io.BytesIO(written.getvalue().encode()), "a", DEFAULTS)
     assert [document.text for document in documents] == texts

@@ -9,6 +9,7 @@ from ontobeam.transforms.documents import Document, Skipped
 from ontobeam.transforms.errors import InputError
 from ontobeam.transforms.formats.json_lines import read_json_lines
 from ontobeam.transforms.formats.limits import MAX_DOCUMENT_CHARS, MAX_RECORD_SIZE
+from ontobeam.transforms.formats.settings import DEFAULTS
 from ontobeam.transforms.writers.json_lines import write_json_lines
 
 GOOD = '{"id": 1, "text": "Gout"}\n'
@@ -64,7 +65,7 @@ keys = st.sampled_from(["id", "pmid", "text", "title", "year", "language", "titl
 @given(st.lists(st.dictionaries(keys, values), max_size=4))
 def test_every_line_is_accounted_for(rows):
     content = GOOD + "".join(json.dumps(row) + "\n" for row in rows)
-    records = list(read_json_lines(io.BytesIO(content.encode()), "a"))
+    records = list(read_json_lines(io.BytesIO(content.encode()), "a", DEFAULTS))
     assert all(isinstance(record, Document | Skipped) for record in records)
     assert {record.place for record in records} == {f"line {n + 1}" for n in range(len(rows) + 1)}
 
@@ -76,4 +77,4 @@ def test_the_export_of_the_longest_document_is_read_back():
     write_json_lines([document | {"mentions": mentions}], stream)
     assert "\u2028".encode() not in stream.getvalue()
     stream = io.BytesIO(stream.getvalue() + GOOD.encode())
-    assert [d.text for d in read_json_lines(stream, "a")] == [document["text"], "Gout"]
+    assert [d.text for d in read_json_lines(stream, "a", DEFAULTS)] == [document["text"], "Gout"]

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from ontobeam.transforms.errors import InputError
 from ontobeam.transforms.formats.limits import MAX_RECORD_SIZE
 from ontobeam.transforms.formats.nbib import read_nbib
+from ontobeam.transforms.formats.settings import DEFAULTS
 
 ARTICLE = """PMID- 12
 OWN - NLM
@@ -121,6 +122,6 @@ def test_wrapping_never_changes_the_text(parts, width):
         abstract, width, break_long_words=False, break_on_hyphens=False, drop_whitespace=False
     )
     content = "PMID- 1\nAB  - " + "\n      ".join(line for line in lines if line != " ") + "\n"
-    (found,) = read_nbib(io.BytesIO(content.encode()), "a")
+    (found,) = read_nbib(io.BytesIO(content.encode()), "a", DEFAULTS)
     assert found.text.split() == abstract.split()
     assert found.text.count("\u202f") == abstract.count("\u202f")

@@ -8,12 +8,13 @@ from ontobeam.transforms.documents import Annotation, Document, Skipped, join_te
 from ontobeam.transforms.errors import InputError
 from ontobeam.transforms.formats.limits import MAX_DOCUMENT_CHARS
 from ontobeam.transforms.formats.pubtator import read_pubtator
+from ontobeam.transforms.formats.settings import DEFAULTS
 
 TEXT = "1|t|Gout | pain\n1|a|Urate rises. \n"
 
 
 def parse(text):
-    return list(read_pubtator(io.BytesIO(text.encode()), "a"))
+    return list(read_pubtator(io.BytesIO(text.encode()), "a", DEFAULTS))
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])

@@ -8,6 +8,7 @@ from ontobeam.transforms.documents import join_text
 from ontobeam.transforms.errors import InputError
 from ontobeam.transforms.formats.limits import MAX_RECORD_SIZE
 from ontobeam.transforms.formats.ris import read_ris
+from ontobeam.transforms.formats.settings import DEFAULTS
 
 
 def record(*lines):
@@ -92,7 +93,7 @@ def test_the_id_is_the_pmid_then_the_accession_number_then_the_doi(read, lines, 
 def test_positions_are_ids_that_do_not_depend_on_the_folder_nor_collide():
     def ids(source, title):
         content = record(f"TI  - {title}") * 2
-        return [d.doc_id for d in read_ris(io.BytesIO(content.encode()), source)]
+        return [d.doc_id for d in read_ris(io.BytesIO(content.encode()), source, DEFAULTS)]
 
     first = ids("/a/export.ris", "Gout")
     assert [each.partition("-")[0] for each in first] == ["export.ris#1", "export.ris#2"]
@@ -131,7 +132,7 @@ def test_an_unusable_file_is_an_error(read, content, message):
 def test_a_cut_anywhere_within_a_record_is_noticed():
     for length in range(1, ZOTERO.index("ER  -") + 5):
         with pytest.raises(InputError, match=r"line 10: .* truncated"):
-            list(read_ris(io.BytesIO((ZOTERO + ZOTERO[:length]).encode()), "a"))
+            list(read_ris(io.BytesIO((ZOTERO + ZOTERO[:length]).encode()), "a", DEFAULTS))
 
 
 texts = st.lists(st.sampled_from(["TY", "AB", "-", "β", "a\u2028b", "😀"]), min_size=1)
@@ -141,5 +142,5 @@ texts = st.lists(st.sampled_from(["TY", "AB", "-", "β", "a\u2028b", "😀"]), m
 @given(texts, texts, st.sampled_from([" ", "\n", " \r\n      ", "\n\n"]))
 def test_line_breaks_never_change_the_text(title, abstract, space):
     content = record("TI  - " + space.join(title), "AB  - " + space.join(abstract))
-    (found,) = read_ris(io.BytesIO(content.encode()), "a")
+    (found,) = read_ris(io.BytesIO(content.encode()), "a", DEFAULTS)
     assert found.text == join_text(" ".join(title), " ".join(abstract))
