@@ -26,7 +26,7 @@ from ontobeam.transforms.documents import (
 )
 from ontobeam.transforms.errors import InputError, OutputError
 from ontobeam.transforms.storage.artifacts import lexicons_of
-from ontobeam.transforms.storage.commit import Shard
+from ontobeam.transforms.storage.commit import Shard, read_manifest
 from ontobeam.transforms.storage.counts import AddCounts, count_document, count_error, nest_counts
 from ontobeam.transforms.storage.output import Output
 from ontobeam.transforms.storage.store import ParquetStream
@@ -240,7 +240,7 @@ def _check_worth_committing(
         raise OutputError(
             f"all {failed:,} documents failed, so nothing was committed; {a_failure[0].reason}"
         )
-    earlier = (output.read_manifest() or {}).get("counts", {})
+    earlier = (read_manifest(output.store) or {}).get("counts", {})
     if earlier.get("documents", 0) > earlier.get("failed_documents", 0):
         cause = a_failure[0].reason if failed else "the input holds no documents"
         raise InputError(

@@ -6,6 +6,7 @@ from apache_beam.runners.portability.fn_api_runner import FnApiRunner
 from ontobeam.transforms.documents import Document, Relation
 from ontobeam.transforms.errors import InputError, OutputError
 from ontobeam.transforms.mentions import Mention
+from ontobeam.transforms.storage.commit import read_manifest
 from ontobeam.transforms.storage.output import Output
 from ontobeam.transforms.storage.tables import SCHEMAS
 from ontobeam.transforms.write import WriteRun
@@ -20,7 +21,7 @@ def write(folder, *documents):
         parts = {"documents": documents, "skipped": [], "counts": [], "indexes": []}
         created = {name: pipeline | name >> beam.Create(own) for name, own in parts.items()}
         created | WriteRun(output, {"settings": {"types": ["variant"], "given_spans": False}})
-    return output.read_manifest()["counts"]
+    return read_manifest(output.store)["counts"]
 
 
 def rows(folder, table):

@@ -13,7 +13,7 @@ import pyarrow as pa
 from apache_beam.pvalue import TaggedOutput
 
 from ontobeam.transforms.corpus.files import DataFile, fetch_rows, pack, unpack
-from ontobeam.transforms.corpus.latest import ScanKeys, last_of_each, name_of, pack_ids, split_by
+from ontobeam.transforms.corpus.latest import ScanKeys, last_of_each, pack_ids, split_by
 from ontobeam.transforms.corpus.launch import Launch
 from ontobeam.transforms.corpus.records import (
     DOCUMENT_COLUMNS,
@@ -39,7 +39,7 @@ class ReadChanges(beam.PTransform):
     """Gives `documents` to annotate, `rows` that need no model, `skipped` and `counts`."""
 
     def __init__(
-        self, files: Sequence[SourceFile], stored: Sequence[str | DataFile], launch: Launch
+        self, files: Sequence[SourceFile], stored: Sequence[DataFile], launch: Launch
     ) -> None:
         super().__init__()
         self._files = list(files)
@@ -64,7 +64,7 @@ class ReadChanges(beam.PTransform):
         last_rows = (
             picked.known
             | "ByDataFile" >> beam.GroupByKey()
-            | "FetchLastRows" >> beam.FlatMap(_fetch, store, [*map(name_of, self._stored)])
+            | "FetchLastRows" >> beam.FlatMap(_fetch, store, [each.name for each in self._stored])
         )
         compare = beam.FlatMap(_compare, staging, launch.step, launch.state["first_step"])
         compared = (

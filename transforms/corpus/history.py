@@ -23,10 +23,7 @@ def shortened(store: Store, history: Sequence[Entry]) -> list[Entry]:
 
 
 def whole_history(store: Store, history: Sequence[Entry]) -> list[Entry]:
-    pages = (parse_history(store.read(name), store.shown(name)) for name in _pages(store))
+    names = (name for name in store.list(_FOLDER) if name.endswith(".json"))
+    pages = (parse_history(store.read(name), store.shown(name)) for name in names)
     earlier = [entry for page in pages for entry in page if entry["step"] < history[0]["step"]]
     return [*sorted(earlier, key=lambda entry: entry["step"]), *history]
-
-
-def _pages(store: Store) -> list[str]:
-    return [name for name in store.list(_FOLDER) if name.endswith(".json")]

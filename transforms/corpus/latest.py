@@ -38,10 +38,6 @@ class ScanKeys(beam.PTransform):
         return files | "Scan" >> beam.ParDo(self._scan, wanted)
 
 
-def name_of(file: str | DataFile) -> str:
-    return file if isinstance(file, str) else file.name
-
-
 def _bounded(file: str | DataFile) -> _Bounded:
     return (file, None, None) if isinstance(file, str) else (file.name, file.least, file.greatest)
 

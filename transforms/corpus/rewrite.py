@@ -36,7 +36,7 @@ class LastRows(beam.PTransform):
         self,
         store: Store,
         chosen: Sequence[str],
-        others: Sequence[str | DataFile],
+        others: Sequence[DataFile],
         narrow: Callable[[Store, str], pa.Table] | None = None,
     ) -> None:
         super().__init__()

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from ontobeam.transforms.documents import Skipped
 from ontobeam.transforms.errors import InputError
@@ -15,15 +14,10 @@ from ontobeam.transforms.pubmed.searches import fetch_records, search_pmids
 from ontobeam.transforms.storage.urls import url_scheme
 
 
-class Downloads(NamedTuple):
-    inputs: tuple[Download, ...]
-    missing: list[str]  # PMIDs.
-
-
 def download_inputs(
     client: EUtilities, lists: Mapping[str, PmidList], queries: Sequence[str], folder: str
-) -> Downloads:
-    """A record is fetched once, for the first list or query that has it."""
+) -> tuple[tuple[Download, ...], list[str]]:
+    """Also gives the missing PMIDs. A record is fetched for the first list or query that has it."""
     names = (f"PubMed records listed in {name}" for name in public_names(map(_full, lists)))
     wanted = dict(zip(names, lists.values(), strict=True))
     for query in queries:
@@ -41,7 +35,7 @@ def download_inputs(
         missing += fetched.missing
         lost = [Skipped(source, places[pmid], _not_returned(pmid)) for pmid in fetched.missing]
         inputs.append(Download(source, tuple(fetched.files), (*skipped, *lost)))
-    return Downloads(tuple(inputs), missing)
+    return tuple(inputs), missing
 
 
 def describe_missing(missing: Sequence[str]) -> str:

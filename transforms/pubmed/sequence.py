@@ -25,20 +25,13 @@ class Numbered(NamedTuple):
     file: SourceFile
 
 
-class _Place(NamedTuple):
-    year: int
-    number: int
-    location: str
-
-
-_Found = dict[tuple[int, int], list[str]]  # By year and number.
+_Found = dict[tuple[int, int], list[SourceFile]]  # By year and number.
 
 
 def new_files(
     listing: Sequence[str], taken: Mapping[str, int] | None, source: str
 ) -> list[Numbered]:
     """`taken` has the corpus's `year` and its `first` and `last` numbers. The newest year wins."""
-    names = set(listing)
     found = _by_year_and_number(listing)
     if not found and taken:  # Its files may have been deleted as they were taken.
         _log.warning("%s holds none of PubMed's files", source)
@@ -53,7 +46,7 @@ def new_files(
         new = _of_year(taken["year"], found, taken, source) + new
     elif new and (older := sum(each < year for each, _ in found)):
         _log.info("Files of years before %d, which are left out: %d", year, older)
-    return [Numbered(y, n, SourceFile(at, f"{at}.md5" in names)) for y, n, at in new]
+    return new
 
 
 def is_update(location: str, first: str) -> bool:
@@ -67,10 +60,10 @@ def _folder(location: str) -> str:
 
 def _of_year(
     year: int, found: _Found, taken: Mapping[str, int] | None, source: str
-) -> list[_Place]:
+) -> list[Numbered]:
     if not (numbers := sorted(number for each, number in found if each == year)):
         return []
-    start = _start(year, numbers[0], _folder(found[year, numbers[0]][0]), taken, source)
+    start = _start(year, numbers[0], _folder(found[year, numbers[0]][0].location), taken, source)
     wanted = [number for number in numbers if number >= start]
     for expected, number in enumerate(wanted, start):
         if number != expected:
@@ -78,18 +71,19 @@ def _of_year(
                 f"{source} lacks {name_of(year, expected)}, though it has {name_of(year, number)}: "
                 "a refresh can't pass over a file"
             )
-        if len(copies := found[year, number]) > 1:
+        if len(copies := [file.location for file in found[year, number]]) > 1:
             raise InputError(f"{copies[0]} and {copies[1]} have one number: remove one of them")
-    return [_Place(year, number, found[year, number][0]) for number in wanted]
+    return [Numbered(year, number, found[year, number][0]) for number in wanted]
 
 
 def _by_year_and_number(listing: Sequence[str]) -> _Found:
     named = {at: match for at in listing if (match := _NAME.fullmatch(at.rpartition("/")[2]))}
     # NLM's samples of a baseline have its numbers, and must not be taken for it.
     real = {at: match for at, match in named.items() if not match["sample"]}
-    found = defaultdict(list)
+    found, names = defaultdict(list), set(listing)
     for location, match in (real or named).items():
-        found[2000 + int(match["year"]), int(match["number"])].append(location)
+        file = SourceFile(location, f"{location}.md5" in names)
+        found[2000 + int(match["year"]), int(match["number"])].append(file)
     return found
 
 

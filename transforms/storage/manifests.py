@@ -209,13 +209,6 @@ def _parse(content: bytes, path: str, name: str, newest: int) -> dict[str, Any]:
         manifest = json.loads(content)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not ontobeam's, or is damaged: it is not JSON") from error
-    check_format(manifest, path, name, newest)
-    if not re.fullmatch("[0-9a-f]{12}", str(manifest.get("run_id"))):
-        raise InputError(f"{path} is damaged: it has no run_id")
-    return manifest
-
-
-def check_format(manifest: Any, path: str, name: str, newest: int) -> None:
     if not isinstance(manifest, dict) or manifest.get("format") != name:
         raise InputError(f"{path} is not ontobeam's")
     if not isinstance(version := manifest.get("format_version"), int):
@@ -225,6 +218,9 @@ def check_format(manifest: Any, path: str, name: str, newest: int) -> None:
             f"{path} is in format version {version}, and this ontobeam reads up to "
             f"{newest}: upgrade ontobeam"
         )
+    if not re.fullmatch("[0-9a-f]{12}", str(manifest.get("run_id"))):
+        raise InputError(f"{path} is damaged: it has no run_id")
+    return manifest
 
 
 def check_fields(manifest: dict[str, Any], path: str, kind: type[RunManifest]) -> None:

@@ -41,9 +41,6 @@ class Output:
     def staged(self, *parts: str) -> str:
         return self.store.url("/".join([self.staging, *parts]))
 
-    def read_manifest(self) -> dict[str, Any] | None:
-        return commit.read_manifest(self.store)
-
     def committed(self) -> dict[str, Any] | None:
         """The manifest, if it is this run's."""
         return commit.committed(self.store, self.run_id)
@@ -70,7 +67,7 @@ class Output:
                 f"{store.shown()} holds a corpus, which only `refresh` may change: choose another "
                 "--output"
             )
-        if self.read_manifest() and not self.overwrite:
+        if commit.read_manifest(store) and not self.overwrite:
             raise OutputError(f"{store.shown()} holds an earlier result: --overwrite replaces it")
         for name in commit.table_files(store):
             if not commit.run_of(name):

@@ -14,6 +14,7 @@ import pytest
 from ontobeam.pipeline.results.destinations import new_file
 from ontobeam.pipeline.results.views import run_manifest
 from ontobeam.transforms.storage import store as stores
+from ontobeam.transforms.storage.commit import read_manifest
 from ontobeam.transforms.storage.output import Output
 from ontobeam.transforms.storage.store import Store
 from tests.minio_server import empty_bucket
@@ -107,7 +108,7 @@ def test_readers_get_one_result_or_an_error_until_the_next_command(root, kill, k
         present = {
             name for name, size in store.list("", recursive=True).items() if size is not None
         }
-        listed = itertools.chain(*Output(store.location).read_manifest()["files"].values())
+        listed = itertools.chain(*read_manifest(store)["files"].values())
         assert present == {"manifest.json", *listed}
         outcomes.append(after)
     assert [run for run, _ in itertools.groupby(outcomes)] == ["old", "new"]
