@@ -5,7 +5,7 @@ from typing import Any
 
 from ontobeam.ontology.addresses import public_address
 from ontobeam.ontology.catalog import CATALOG, SETS
-from ontobeam.pipeline.terminal import one_line
+from ontobeam.pipeline.terminal import counted, one_line
 from ontobeam.transforms.entity_types import describe
 
 _SUGGESTED = dict(flag.split("=") for flag in SETS["standard"])
@@ -27,32 +27,28 @@ def summarize(manifest: dict[str, Any], folder: str) -> str:
     return "\n\n".join(text for lines in sections if (text := "\n".join(map(one_line, lines))))
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def _losses(manifest: dict[str, Any]) -> Iterator[str]:
     if lost := manifest["counts"]["lost_records"]:
-        yield f"{_counted(lost, 'record')} skipped, and so not in the result: errors/ says why."
+        yield f"{counted(lost, 'record')} skipped, and so not in the result: errors/ says why."
     if failed := manifest["counts"]["failed_documents"]:
-        yield f"{_counted(failed, 'document')} failed, and got no mentions: errors/ says why."
+        yield f"{counted(failed, 'document')} failed, and got no mentions: errors/ says why."
 
 
 def _totals(manifest: dict[str, Any]) -> Iterator[str]:
     counts = manifest["counts"]
     documents, files = counts["documents"], len(manifest["inputs"])
-    yield f"Annotated {_counted(documents, 'document')} from {_counted(files, 'file')}."
+    yield f"Annotated {counted(documents, 'document')} from {counted(files, 'file')}."
     if superseded := counts["superseded_records"]:
-        yield f"{_counted(superseded, 'record')} gave way to a later one with the same id."
+        yield f"{counted(superseded, 'record')} gave way to a later one with the same id."
     if apart := counts["records_kept_apart"]:
         yield (
-            f"{_counted(apart, 'document')} had an id that another, unrelated text has too. "
+            f"{counted(apart, 'document')} had an id that another, unrelated text has too. "
             "All are kept: each such doc_id now ends in # and a code."
         )
     if deleted := counts["deleted_records"]:
-        yield f"{_counted(deleted, 'record')} left out, because PubMed has deleted the citation."
+        yield f"{counted(deleted, 'record')} left out, because PubMed has deleted the citation."
     if ignored := len(manifest["ignored_files"]):
-        yield f"{_counted(ignored, 'file')} ignored, as holding no documents (see manifest.json)."
+        yield f"{counted(ignored, 'file')} ignored, as holding no documents (see manifest.json)."
 
 
 def _by_type(manifest: dict[str, Any]) -> Iterator[str]:
@@ -69,7 +65,7 @@ def _by_type(manifest: dict[str, Any]) -> Iterator[str]:
 
 def _relations(manifest: dict[str, Any]) -> Iterator[str]:
     if manifest["settings"]["relations"]:
-        yield f"Found {_counted(manifest['counts']['relations'], 'relation')}."
+        yield f"Found {counted(manifest['counts']['relations'], 'relation')}."
 
 
 def _lacks_vocabulary(manifest: dict[str, Any], kind: str) -> bool:
@@ -120,7 +116,7 @@ def _commonest(manifest: dict[str, Any]) -> Iterator[str]:
 
 def _unmatched_overrides(manifest: dict[str, Any]) -> Iterator[str]:
     if rules := manifest.get("unmatched_overrides"):
-        yield f"{_counted(len(rules), 'override')} matched nothing:"
+        yield f"{counted(len(rules), 'override')} matched nothing:"
         for rule in rules[:_RULES_SHOWN]:
             line = rule["place"].rpartition(", ")[2]
             yield f'  {line}: {rule["action"]} the {rule["entity_type"]} "{rule["text"][:80]}"'
@@ -131,7 +127,7 @@ def _unmatched_overrides(manifest: dict[str, Any]) -> Iterator[str]:
 def _notes(manifest: dict[str, Any], folder: str) -> Iterator[str]:
     counts = manifest["counts"]
     if flaws := counts["errors"] - counts["lost_records"] - counts["failed_documents"]:
-        yield f"{_counted(flaws, 'value')} left out of documents that were kept: errors/ says why."
+        yield f"{counted(flaws, 'value')} left out of documents that were kept: errors/ says why."
     if labels := counts["skipped_labels"]:
         listed = ", ".join(f"{label} ({count:,})" for label, count in labels.items())
         yield f"Spans skipped, because their label is none of this run's types: {listed}."

@@ -1,4 +1,4 @@
-"""Makes text from files safe to print: a terminal would obey the control characters in it."""
+"""Text for a terminal, which would obey the control characters in what comes from files."""
 
 import re
 
@@ -16,3 +16,7 @@ def one_line(text: str) -> str:
 def printable(text: str) -> str:
     """The same, for a message that may have several lines, or an address with a secret."""
     return "\n".join(map(one_line, without_secrets(text).split("\n")))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

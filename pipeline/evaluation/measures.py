@@ -65,7 +65,10 @@ def _found_scores(outcomes: Sequence[Outcome]) -> Iterator[tuple[float, bool]]:
 def f_measure(pairs: Iterable[tuple[set, set]]) -> dict[str, float]:
     """Micro-averaged over each document's gold and found sets."""
     counts = [(len(gold & found), len(gold), len(found)) for gold, found in pairs]
-    hits, gold, found = map(sum, zip(*counts, strict=True))
+    return f_of_counts(*map(sum, zip(*counts, strict=True)))
+
+
+def f_of_counts(hits: float, gold: float, found: float) -> dict[str, float]:
     return {
         "precision": hits / max(found, 1),
         "recall": hits / max(gold, 1),

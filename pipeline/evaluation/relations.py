@@ -10,6 +10,7 @@ from ontobeam.models.predicates import CLASS_OF, TYPES, predicates_of
 from ontobeam.ontology.ids import IdResolver
 from ontobeam.ontology.index import open_lexicon
 from ontobeam.pipeline.annotator import Annotator
+from ontobeam.pipeline.evaluation.measures import f_of_counts
 from ontobeam.pipeline.evaluation.schemes import mesh_id_of
 from ontobeam.pipeline.gold_relations import GoldDocument
 from ontobeam.transforms.documents import Document, Relation
@@ -41,8 +42,8 @@ def measure_relations(
     both = ours.keys() & gold.keys()
     typed = [key for key in both if CLASS_OF[ours[key].predicate] in gold[key].classes]
     return {
-        "pairs": _f(len(both), len(ours), len(gold)),
-        "with_types": _f(len(typed), len(ours), len(gold)),
+        "pairs": f_of_counts(len(both), len(gold), len(ours)),
+        "with_types": f_of_counts(len(typed), len(gold), len(ours)),
     }
 
 
@@ -56,14 +57,6 @@ def _labelled(corpus: Sequence[GoldDocument], without: Sequence[str]) -> set[tup
         for kind in (CLASS_OF.values() if relation.classes == (0,) else relation.classes)
     }
     return {(types, kind) for types, kind in found if types.isdisjoint(without)}
-
-
-def _f(right: int, found: int, gold: int) -> dict[str, float]:
-    return {
-        "precision": right / found if found else 0.0,
-        "recall": right / gold if gold else 0.0,
-        "f": 2 * right / (found + gold) if right else 0.0,
-    }
 
 
 def sharing_a_sentence(document: Document, kind: int) -> Iterator[Relation]:

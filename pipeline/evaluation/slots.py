@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ontobeam.pipeline.evaluation.measures import f_measure
+from ontobeam.pipeline.evaluation.measures import f_measure, f_of_counts
 from ontobeam.pipeline.evaluation.outcomes import Outcome
 from ontobeam.transforms.entity_types import type_of_label
 from ontobeam.transforms.text.fragments import Pieces, fuse
@@ -73,12 +73,7 @@ def slot_measures(counts: Iterable[Counts]) -> dict[str, float]:
         right = float(not predictions)
         return {"slot_error_rate": 1 - right, "precision": right, "recall": right, "f": right}
     errors = (pairs - matches) + (predictions - pairs) + (references - pairs)
-    return {
-        "slot_error_rate": errors / references,
-        "precision": matches / max(predictions, 1),
-        "recall": matches / references,
-        "f": 2 * matches / (references + predictions),
-    }
+    return {"slot_error_rate": errors / references} | f_of_counts(matches, references, predictions)
 
 
 def measure_slots(

@@ -17,8 +17,7 @@ from ontobeam.pipeline.report.totals import count_concepts, totals
 from ontobeam.pipeline.results.destinations import new_file
 from ontobeam.pipeline.results.predicates import OPPOSITES, PREDICATES, UNDIRECTED
 from ontobeam.pipeline.results.views import Result
-from ontobeam.transforms.entity_types import BUILT_IN_TYPES
-from ontobeam.transforms.writers.marking import colour_of
+from ontobeam.transforms.entity_types import BUILT_IN_TYPES, describe
 
 _STYLES = ("page.css", "overview.css", "documents.css")
 # They run as one module, in this order.
@@ -57,7 +56,7 @@ def write_report(result: Result, output: str, documents: int, overwrite: bool) -
         data = {
             "run": run,
             "totals": figures,
-            "colours": [[kind, colour_of(kind)] for kind in types],
+            "colours": [[kind, describe(kind).colour] for kind in types],
             "sample": statement,
             "documents": sample.documents,
             "concepts": sample.concepts,

@@ -20,7 +20,6 @@ from ontobeam.pipeline.results.naming import (
     find_candidates,
     find_sides,
 )
-from ontobeam.pipeline.results.predicates import PREDICATES
 from ontobeam.pipeline.results.questions import (
     QUOTATION,
     Answer,
@@ -57,8 +56,6 @@ def find_evidence(result: Result, question: Question) -> Answer:
     sql = result.sql
     sql.execute(_LIMITS)
     define_names(sql)
-    if question.relation not in (None, *PREDICATES):
-        raise UsageError(f"--relation must be one of {', '.join(PREDICATES)}")
     if question.relation and (reason := why_no_relations(result)):
         raise UsageError(reason)
     concept = None if question.concept is None else _find_concept(result, question)

@@ -14,8 +14,7 @@ import smart_open
 
 from ontobeam.pipeline.results.destinations import new_file, new_folder
 from ontobeam.pipeline.results.graph import FILES, write_graph
-from ontobeam.pipeline.results.rows import each_row
-from ontobeam.pipeline.results.saving import batches, save_csv, save_parquet
+from ontobeam.pipeline.results.saving import batches, each_row, save_csv, save_parquet
 from ontobeam.pipeline.results.views import Result, why_no_relations
 from ontobeam.transforms.errors import InputError
 from ontobeam.transforms.storage.layout import DELETED, FORMAT, FORMAT_VERSION, MANIFEST
@@ -66,8 +65,7 @@ _MESH_IDS = """
 """
 # Left to itself, a sort takes nearly all of memory_limit, and then has no room to spill.
 _LIMITS = "SET memory_limit = '2GB'; SET operator_memory_limit = '500MB'; SET threads = 2"
-_ROW_GROUP_ROWS = {"documents": 4096, "mentions": 131_072, "concepts": 16_384, "errors": 131_072}
-_ROW_GROUP_ROWS |= {"relations": 131_072, DELETED: 131_072}
+_ROW_GROUP_ROWS = dict.fromkeys(_ORDER, 131_072) | {"documents": 4096, "concepts": 16_384}
 
 _log = logging.getLogger(__name__)
 

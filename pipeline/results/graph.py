@@ -6,7 +6,7 @@ from operator import itemgetter
 from pathlib import Path
 
 from ontobeam.pipeline.results.predicates import UNDIRECTED
-from ontobeam.pipeline.results.rows import each_row
+from ontobeam.pipeline.results.saving import each_row
 from ontobeam.pipeline.results.views import Result
 from ontobeam.transforms.writers.kgx import node_id, write_edges, write_nodes
 

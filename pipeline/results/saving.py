@@ -1,9 +1,9 @@
-"""Streams a DuckDB relation into a CSV or Parquet file."""
+"""Streams a DuckDB relation: a row at a time, or into a CSV or Parquet file."""
 
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import duckdb
 import pyarrow as pa
@@ -14,7 +14,7 @@ from ontobeam.transforms.writers.delimited import write_csv
 
 _NUMBERS = ("int", "integer", "float", "double", "decimal")  # The ends of DuckDB's names for them.
 _NESTED = ("list", "array", "struct", "map")
-_CSV_BATCH_ROWS = 2048
+_BATCH_ROWS = 1024
 
 
 def batches(rows: duckdb.DuckDBPyRelation, size: int) -> pa.RecordBatchReader:
@@ -29,10 +29,14 @@ def batches(rows: duckdb.DuckDBPyRelation, size: int) -> pa.RecordBatchReader:
     return pa.RecordBatchReader.from_batches(reader.schema, read())
 
 
+def each_row(rows: duckdb.DuckDBPyRelation) -> Iterator[dict[str, Any]]:
+    return (row for batch in batches(rows, _BATCH_ROWS) for row in batch.to_pylist())
+
+
 def save_csv(rows: duckdb.DuckDBPyRelation, stream: IO[bytes]) -> Counter[str]:
     # By position, so that no column's name becomes SQL.
     cells = ", ".join(_cell(f"#{place}", kind.id) for place, kind in enumerate(rows.types, 1))
-    flat = batches(rows.project(cells), _CSV_BATCH_ROWS)
+    flat = batches(rows.project(cells), _BATCH_ROWS)
     schema = pa.schema(zip(rows.columns, flat.schema.types, strict=True))
     named = (batch.rename_columns(schema.names) for batch in flat)
     return write_csv(pa.RecordBatchReader.from_batches(schema, named), stream)

@@ -98,7 +98,11 @@ def open_result(name: str, since: int | None = None) -> Iterator[Result]:
 
 def result_store(name: str) -> Store:
     name = without_file_scheme(name)
-    return Store.at(name if "://" in name else str(local_folder(name)))
+    if "://" in name:
+        return Store.at(name)
+    if not (folder := Path(name).expanduser()).is_dir():
+        raise InputError(f"{name} is not a folder: name the --output of a run or a refresh")
+    return Store.at(str(folder.resolve()))
 
 
 def find_corpus(name: str) -> Snapshot | None:
@@ -114,15 +118,6 @@ def run_manifest(store: Store) -> dict[str, Any]:
             "finished run nor a corpus"
         )
     return parse_manifest(store.read(MANIFEST), store.shown(MANIFEST))
-
-
-def local_folder(name: str) -> Path:
-    folder = Path(name).expanduser()
-    if not folder.is_dir():
-        raise InputError(f"{name} is not a folder: name the --output of a run or a refresh")
-    if (path := str(folder.resolve())).encode(errors="replace").decode() != path:
-        raise InputError(f"{path!a}: the folder's name is not UTF-8; rename it")
-    return folder
 
 
 def _add_run_views(

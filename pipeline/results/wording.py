@@ -8,8 +8,8 @@ from typing import Any
 from ontobeam.pipeline.results.naming import Branch
 from ontobeam.pipeline.results.predicates import UNDIRECTED
 from ontobeam.pipeline.results.questions import Answer, Question
-from ontobeam.pipeline.results.rows import each_row
-from ontobeam.pipeline.terminal import one_line
+from ontobeam.pipeline.results.saving import each_row
+from ontobeam.pipeline.terminal import counted, one_line
 
 _FLAGS = {
     "negated": "denied",
@@ -24,19 +24,19 @@ _Row = dict[str, Any]
 
 
 def summary_lines(question: Question, answer: Answer) -> Iterator[str]:
-    documents = _counted(answer.documents, "document")
+    documents = counted(answer.documents, "document")
     if answer.concept:
         where = "the best candidate of unlinked mentions in" if question.unlinked else "in"
-        sentences = "" if question.is_ranking else f"{_counted(answer.total, 'sentence')} of "
+        sentences = "" if question.is_ranking else f"{counted(answer.total, 'sentence')} of "
         yield _plain(f"{_described(answer.concept)}: {where} {sentences}{documents}.")
     if not question.is_ranking:
         return
     among = f" ({' and '.join(each.label for each in answer.partners)})" if answer.partners else ""
-    found = _counted(answer.total, "concept") + among
+    found = counted(answer.total, "concept") + among
     if question.relation and answer.concept:
         yield _plain(f"Related to it by {question.relation}: {found}.")
     elif question.relation:
-        pairs = _counted(answer.total, "pair") + among
+        pairs = counted(answer.total, "pair") + among
         yield _plain(f"Related by {question.relation}: {pairs}, in {documents}.")
     elif answer.concept:
         unit = "document" if question.by_document else "sentence"
@@ -73,8 +73,8 @@ def _concept(row: _Row, side: str = "concept") -> str:
 
 def _partner(row: _Row) -> str:
     if row["association"] is None:
-        return f"{_concept(row)}: {_counted(row['documents'], 'document')}"
-    shared = f"{row['documents']:,} of its {_counted(row['all_documents'], 'document')}"
+        return f"{_concept(row)}: {counted(row['documents'], 'document')}"
+    shared = f"{row['documents']:,} of its {counted(row['all_documents'], 'document')}"
     stated = f"; {row['predicate']} in {row['predicate_documents']:,}" if row["predicate"] else ""
     return f"{_concept(row)}: {shared}, association {row['association']:.3f}{stated}"
 
@@ -87,7 +87,7 @@ def _statement(row: _Row) -> str:
         link = "and" if predicate in UNDIRECTED else "->"
         about = f"{_concept(row, 'subject')} {link} {_concept(row, 'object')}"
     against = "" if opposite is None else f", the opposite in {opposite:,}"
-    return f"{about}: {predicate} in {_counted(row['documents'], 'document')}{against}"
+    return f"{about}: {predicate} in {counted(row['documents'], 'document')}{against}"
 
 
 def _quotation(rows: list[_Row]) -> str:
@@ -96,10 +96,6 @@ def _quotation(rows: list[_Row]) -> str:
     remarks += [f'"{row["unlinked"]}" {row["score"]:.2f}' for row in rows if "unlinked" in row]
     about = ", ".join([str(rows[0]["year"] or "no year"), *remarks])
     return _plain(f"{rows[0]['doc_id']} ({about}): {rows[0]['sentence']}")
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _plain(line: str) -> str:

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from ontobeam.transforms.entity_types import describe
 from ontobeam.transforms.writers.annotations import Annotated, Annotation
 
 _BLANK_LINES = re.compile(r"(?:\r?\n){2,}")
@@ -26,10 +25,6 @@ class Block(NamedTuple):
     is_title: bool
     heading: str | None  # The section's name, where it changes.
     pieces: list[Piece]
-
-
-def colour_of(entity_type: str) -> str:
-    return describe(entity_type).colour
 
 
 def lay_out(document: Annotated, spans: Sequence[Annotation]) -> list[Block]:

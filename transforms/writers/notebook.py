@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from html import escape
 from typing import Any
 
+from ontobeam.transforms.entity_types import describe
 from ontobeam.transforms.writers.annotations import Annotation, annotations_of
-from ontobeam.transforms.writers.marking import Piece, colour_of, lay_out
+from ontobeam.transforms.writers.marking import Piece, lay_out
 
 # Styles are inline, since viewers drop style sheets, and translucent, to suit dark themes too.
 _MARK = "color:inherit;padding:0;background:{0}26;border-bottom:2px {1} {0}"
@@ -33,7 +34,7 @@ def _piece(piece: Piece, spans: Sequence[Annotation]) -> str:
         return escape(piece.text)
     innermost = spans[piece.within[0]]
     line = "solid" if all(part["concept_id"] for part in innermost.parts) else "dotted"
-    style = _MARK.format(colour_of(innermost.entity_type), line)
+    style = _MARK.format(describe(innermost.entity_type).colour, line)
     hint = "\n".join(_describe(part) for place in piece.within for part in spans[place].parts)
     labels = "".join(_label(spans[place]) for place in piece.ends)
     return f'<mark style="{style}" title="{escape(hint)}">{escape(piece.text)}</mark>{labels}'
@@ -41,7 +42,9 @@ def _piece(piece: Piece, spans: Sequence[Annotation]) -> str:
 
 def _label(span: Annotation) -> str:
     words = " ".join([span.entity_type, *(part["concept_id"] or "unlinked" for part in span.parts)])
-    return f'<small style="{_LABEL.format(colour_of(span.entity_type))}">{escape(words)}</small>'
+    return (
+        f'<small style="{_LABEL.format(describe(span.entity_type).colour)}">{escape(words)}</small>'
+    )
 
 
 def _describe(part: dict[str, Any]) -> str:
