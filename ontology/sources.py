@@ -53,7 +53,7 @@ class Source:
 
     @property
     def entry(self) -> Entry:
-        return CATALOG.get(self.name) or Entry(self.name)
+        return CATALOG.get(self.name) or Entry()
 
     @property
     def url(self) -> str | None:
@@ -136,7 +136,7 @@ def fetch_source(spec: SourceSpec) -> Source:
 
     The archives' hashes are known, so a run whose indexes are cached never opens them.
     """
-    entry = CATALOG.get(spec.name) or Entry(spec.name, (spec.name,) if _is_url(spec.name) else ())
+    entry = CATALOG.get(spec.name) or Entry((spec.name,) if _is_url(spec.name) else ())
     if entry.notice:
         _log.warning("%s: %s", spec.name, entry.notice)
     downloads = tuple(_download(url) for url in _urls(entry, spec))

@@ -129,7 +129,7 @@ def test_a_catalog_entry_gives_its_notice_and_its_own_branch(
     )
     server.replies = [(200, record.encode(), {}) for record in records]
     urls = (f"{server.url}/first", f"{server.url}/second")
-    monkeypatch.setitem(CATALOG, "ours", Entry("", urls, branch="disease", notice="Cite us."))
+    monkeypatch.setitem(CATALOG, "ours", Entry(urls, branch="disease", notice="Cite us."))
     assert [concept.id for concept in read_flag("ailment=ours").concepts] == ["MESH:C3"]
     assert "ours: Cite us." in caplog.text
 
