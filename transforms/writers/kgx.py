@@ -7,7 +7,6 @@ from collections.abc import Iterable, Sequence
 from typing import IO, Any
 from urllib.parse import quote
 
-from ontobeam.transforms.writers.citations import curie_of
 from ontobeam.transforms.writers.delimited import FORMULA_STARTS, MARKED
 
 NODE_COLUMNS = ("id", "category", "name", "xref", "synonym", "provided_by")
@@ -58,6 +57,17 @@ def node_id(entity_type: str, concept_id: str) -> str:
         prefix, rest = entity_type, concept_id
     curie = f"{_PREFIXES.get(prefix.lower(), prefix)}:{rest}"
     return _NOT_IN_AN_ID.sub(lambda sign: quote(sign[0]), curie)
+
+
+def curie_of(document: _Row) -> str:
+    """Its PMID, PMC id or DOI; failing those, its own id under the prefix `document`."""
+    if document["pmid"]:
+        return f"PMID:{document['pmid']}"
+    if re.fullmatch(r"PMC\d+", document["doc_id"]):
+        return f"PMC:{document['doc_id']}"
+    if document["doi"] or re.fullmatch(r"10\.\d{4,9}/\S+", document["doc_id"]):
+        return f"doi:{quote(document['doi'] or document['doc_id'], safe='/:;()')}"
+    return f"document:{quote(document['doc_id'], safe='')}"
 
 
 def write_nodes(nodes: Iterable[Sequence[_Row]], stream: IO[bytes]) -> Counter[str]:

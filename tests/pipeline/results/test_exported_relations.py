@@ -9,8 +9,7 @@ from bioc import biocjson, biocxml, pubtator
 
 from ontobeam.pipeline.results.predicates import PREDICATES
 from ontobeam.transforms.formats import read_records
-from ontobeam.transforms.writers.citations import curie_of
-from ontobeam.transforms.writers.kgx import BIOLINK_PREDICATES, node_id
+from ontobeam.transforms.writers.kgx import BIOLINK_PREDICATES, curie_of, node_id
 from tests.small_result import RELATED, concepts_of, paper, stating
 
 TRIPLES = sorted(
