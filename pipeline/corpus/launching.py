@@ -4,13 +4,12 @@ from collections import Counter
 
 from apache_beam.options.pipeline_options import DirectOptions, PipelineOptions
 
-from ontobeam.models.loading import choose_device
-from ontobeam.models.sharing.client import sharing_models
 from ontobeam.pipeline.corpus.graph import add_job
 from ontobeam.pipeline.corpus.jobs import Job
 from ontobeam.pipeline.corpus.setup import stored_plan
 from ontobeam.pipeline.errors import RunError
 from ontobeam.pipeline.runners.launch import is_local, run_graph
+from ontobeam.pipeline.runners.local_workers import Workers
 from ontobeam.transforms.corpus.commit import commit, has_committed
 from ontobeam.transforms.corpus.launch import Launch
 from ontobeam.transforms.corpus.snapshot import load_snapshot
@@ -18,21 +17,14 @@ from ontobeam.transforms.corpus.vacuum import discard
 from ontobeam.transforms.errors import OutputError
 
 
-def hold_device(device: str, options: PipelineOptions) -> None:
-    """Starts this machine's model server, if it has a GPU, so that it lasts from job to job."""
-    if is_local(options):
-        with sharing_models():
-            choose_device(device)
-
-
-def run_job(job: Job, device: str, options: PipelineOptions, wait: bool) -> None:
+def run_job(job: Job, device: str, options: PipelineOptions, wait: bool, workers: Workers) -> None:
     launch, store = job.launch, job.launch.store
     if launch.kind == "settings":  # It has no rows to work on.
         commit(Counter(), [], [], {}, launch)
         return
     plan = stored_plan(store, launch.state, device)
     try:
-        run_graph(options, lambda pipeline: add_job(pipeline, job, plan), wait=wait)
+        run_graph(options, lambda pipeline: add_job(pipeline, job, plan), wait, workers)
     except BaseException as error:
         _clear_up(launch, options)
         if isinstance(error, OSError):  # It may name no file, and Beam has added its step's name.

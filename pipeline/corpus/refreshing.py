@@ -46,15 +46,15 @@ class Refresh:
         if not (first := next(jobs, None)):
             return
         # These import Beam, which a refresh with nothing to do shouldn't wait for.
-        from ontobeam.pipeline.corpus.launching import hold_device, run_job
+        from ontobeam.pipeline.corpus.launching import run_job
+        from ontobeam.pipeline.runners.local_workers import Workers
         from ontobeam.transforms.running import keeping_stages
 
-        hold_device(self._request.device, self._beam)
-        with keeping_stages():
+        with keeping_stages(), Workers() as workers:
             for job in chain([first], jobs):
                 self._warn_of_other_releases(job.launch)
                 _log.info("%s", job.title)
-                run_job(job, self._request.device, self._beam, self._request.wait)
+                run_job(job, self._request.device, self._beam, self._request.wait, workers)
                 self.launches.append(job.launch)
                 self.snapshot = load_snapshot(self._store)
                 history = self.snapshot.manifest["history"] if self.snapshot else []

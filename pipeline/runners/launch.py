@@ -1,9 +1,9 @@
 """Runs a graph: offline and on loopback if the runner is local, and with plain errors."""
 
-import contextlib
 import logging
 import re
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Any
 
 import apache_beam as beam
@@ -15,7 +15,7 @@ from ontobeam.ontology.addresses import without_secrets
 from ontobeam.pipeline.errors import USER_ERRORS, RunError, UsageError
 from ontobeam.pipeline.interrupts import interruptible
 from ontobeam.pipeline.runners.flags import check_runner_flags
-from ontobeam.pipeline.runners.local_workers import loopback_only, supervised_workers
+from ontobeam.pipeline.runners.local_workers import Workers, loopback_only
 
 LOCAL_RUNNER = "FnApiRunner"
 _STEP_NAME = re.compile(r" \[while running .*")
@@ -61,20 +61,26 @@ def is_local(options: PipelineOptions) -> bool:
 
 
 def run_graph(
-    options: PipelineOptions, build: Callable[[beam.Pipeline], None], wait: bool = True
+    options: PipelineOptions,
+    build: Callable[[beam.Pipeline], None],
+    wait: bool = True,
+    workers: Workers | None = None,
 ) -> None:
-    """Without `wait`, this returns once a cluster has accepted the job."""
+    """Without `wait`, this returns once a cluster has accepted the job.
+
+    Without `workers`, any local worker processes are this job's own, and end with it.
+    """
     try:
         pipeline = _new_pipeline(options)
     except ValueError as error:
         raise UsageError(str(error)) from error
     build(pipeline)
-    # No worker on another host calls the launcher, whichever the runner.
-    workers = supervised_workers(options.view_as(DirectOptions).direct_num_workers)
+    count = options.view_as(DirectOptions).direct_num_workers
     with (
         interruptible(),
-        loopback_only(),
-        workers if is_local(options) else contextlib.nullcontext(),
+        loopback_only(),  # No worker on another host calls the launcher, whichever the runner.
+        nullcontext(workers) if workers else Workers() as local,
+        local.serving(count) if is_local(options) else nullcontext(),
     ):
         try:
             result = pipeline.run()

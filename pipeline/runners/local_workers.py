@@ -5,22 +5,20 @@ release changes what one of them relies on.
 """
 
 import contextlib
+import json
 import logging
 import os
 import signal
 import subprocess
+import sys
 import threading
 from collections.abc import Iterator
-from types import SimpleNamespace
 from typing import Any
 
 import grpc._server
 import joblib
 from apache_beam.portability.api import beam_fn_api_pb2
-from apache_beam.runners.portability import local_job_service
-from apache_beam.runners.portability.fn_api_runner.worker_handlers import (
-    SubprocessSdkWorkerHandler,
-)
+from apache_beam.runners.portability.fn_api_runner import worker_handlers
 
 from ontobeam.pipeline.errors import RunError
 from ontobeam.pipeline.runners.worker_logs import WorkerLogs
@@ -52,88 +50,97 @@ def loopback_only() -> Iterator[None]:
         yield
 
 
-@contextlib.contextmanager
-def supervised_workers(count: int = 1) -> Iterator[None]:
-    """Ends a multi_processing run when a worker dies. Beam would wait for its answer for ever.
+class Workers(contextlib.AbstractContextManager):
+    """The processes of multi_processing: the first job starts them, and later ones reuse them."""
 
-    The `count` workers, or one for each core if that is 0, also get a share of the cores each.
-    """
-    workers = _Workers(max(1, joblib.cpu_count() // count) if count else 1)
-    start, close = SubprocessSdkWorkerHandler.start_worker, SubprocessSdkWorkerHandler.close
-    report, logs = threading.excepthook, WorkerLogs()
-
-    def start_worker(handler: Any) -> None:
-        workers.connections.append(handler.control_conn)
-        start(handler)
-
-    def close_worker(handler: Any) -> None:
-        workers.dismissed = True
-        close(handler)
-
-    def report_unless_lost(failure: Any) -> None:
-        if getattr(failure.thread, "name", "") not in _THREADS_OF_A_WORKER:
-            report(failure)
-
-    with (
-        # Beam keeps no handle on the processes that it starts.
-        _patched(local_job_service, "subprocess", SimpleNamespace(Popen=workers.start)),
-        # It would hide their progress in its own log.
-        _patched(local_job_service, "BeamFnLoggingServicer", lambda: logs),
-        # The requests that wait on a dead worker are reached through its connection.
-        _patched(SubprocessSdkWorkerHandler, "start_worker", start_worker),
-        # A worker that exits with 0 after this has not died.
-        _patched(SubprocessSdkWorkerHandler, "close", close_worker),
-        # One message is enough, without a traceback from each thread.
-        _patched(threading, "excepthook", report_unless_lost),
-    ):
-        threading.Thread(target=workers.watch, daemon=True).start()
-        try:
-            yield
-        except Exception as error:
-            if death := workers.death():
-                raise RunError(death) from error
-            raise
-        finally:
-            workers.finished.set()
-            workers.kill()
-
-
-class _Workers:
-    def __init__(self, threads: int) -> None:
-        self._threads = threads
-        self.connections: list[Any] = []
-        self.dismissed = False
-        self.finished = threading.Event()
+    def __init__(self) -> None:
         self._processes: list[subprocess.Popen] = []
         self._death: str | None = None
 
-    def start(self, command: str, **kwargs: Any) -> subprocess.Popen:
-        # A worker prints its whole log, though its errors reach the launcher anyway.
-        debugging = logging.getLogger("apache_beam").isEnabledFor(logging.ERROR)
-        if os.name == "posix":
-            command = f"exec {command}"  # So that the process is the worker, and not its shell.
-        errors = None if debugging else subprocess.DEVNULL
-        kwargs["env"] = {"OMP_NUM_THREADS": str(self._threads), **kwargs.get("env", os.environ)}
-        self._processes.append(process := subprocess.Popen(command, stderr=errors, **kwargs))
-        return process
+    def __exit__(self, *_: object) -> None:
+        self._kill()
 
-    def death(self) -> str | None:
+    @contextlib.contextmanager
+    def serving(self, count: int) -> Iterator[None]:
+        """For one job, which fails if a worker dies. Beam would wait for its answer for ever.
+
+        The `count` workers, or one for each core if that is 0, get a share of the cores each.
+        """
+        connections: list[Any] = []
+        finished, report = threading.Event(), threading.excepthook
+
+        def start_worker(handler: Any) -> None:
+            if len(connections) == len(self._processes):
+                self._processes.append(_start(max(1, joblib.cpu_count() // count) if count else 1))
+            _give_job(self._processes[len(connections)], handler)
+            connections.append(handler.control_conn)
+
+        def report_unless_lost(failure: Any) -> None:
+            if getattr(failure.thread, "name", "") not in _THREADS_OF_A_WORKER:
+                report(failure)
+
+        with (
+            # Beam would start a process for the job, and wait for it to end.
+            _patched(worker_handlers.SubprocessSdkWorkerHandler, "start_worker", start_worker),
+            _patched(worker_handlers.SubprocessSdkWorkerHandler, "stop_worker", lambda _: None),
+            # It would hide their progress in its own log.
+            _patched(worker_handlers, "BasicLoggingService", WorkerLogs),
+            # One message is enough, without a traceback from each thread.
+            _patched(threading, "excepthook", report_unless_lost),
+        ):
+            threading.Thread(target=self._watch, args=(connections, finished), daemon=True).start()
+            try:
+                yield
+            except BaseException as error:
+                death = self._find_death()
+                self._kill()  # Or they would go on writing while the launcher clears up.
+                if death and isinstance(error, Exception):
+                    raise RunError(death) from error
+                raise
+            finally:
+                finished.set()
+
+    def _find_death(self) -> str | None:
         for status in [process.poll() for process in self._processes]:
-            if not self._death and (status or (status == 0 and not self.dismissed)):
+            if not self._death and status is not None:
                 self._death = _describe(status)
         return self._death
 
-    def watch(self) -> None:
-        while not self.finished.wait(_POLL_SECONDS):
-            if death := self.death():
-                self.kill()  # Or the run would end only when the others had done their share.
-                for connection in self.connections:
+    def _watch(self, connections: list[Any], finished: threading.Event) -> None:
+        while not finished.wait(_POLL_SECONDS):
+            if death := self._find_death():
+                self._kill()  # Or the run would end only when the others had done their share.
+                for connection in connections:
                     for request in list(connection._futures_by_id.values()):
                         request.set(beam_fn_api_pb2.InstructionResponse(error=death))
 
-    def kill(self) -> None:
+    def _kill(self) -> None:
         for process in self._processes:
-            process.kill()
+            with process:  # This closes its input, and waits for it.
+                process.kill()
+
+
+def _start(threads: int) -> subprocess.Popen:
+    # A worker prints its whole log, though its errors reach the launcher anyway.
+    debugging = logging.getLogger("apache_beam").isEnabledFor(logging.ERROR)
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", "ontobeam.pipeline.runners.worker"],
+        bufsize=0,
+        stdin=subprocess.PIPE,
+        stderr=None if debugging else subprocess.DEVNULL,
+        env={"OMP_NUM_THREADS": str(threads), **os.environ},
+    )
+
+
+def _give_job(process: Any, handler: Any) -> None:
+    environment = {
+        "WORKER_ID": handler.worker_id,
+        "PIPELINE_OPTIONS": "{}",
+        "CONTROL_API_SERVICE_DESCRIPTOR": str(handler.control_api_service_descriptor()),
+        "LOGGING_API_SERVICE_DESCRIPTOR": str(handler.logging_api_service_descriptor()),
+    }
+    with contextlib.suppress(OSError):  # It has died since the last job, as `_watch` will find.
+        process.stdin.write(f"{json.dumps(environment)}\n".encode())
 
 
 def _describe(status: int) -> str:

@@ -67,7 +67,7 @@ def test_one_server_runs_the_networks_and_the_rows_are_the_same(
     assert sorted(found) == sorted(expected)
     (server,) = [each for each, (command, _) in seen.items() if "sharing.server" in command]
     assert [each for each, (_, had_torch) in seen.items() if had_torch] == [server]
-    assert sum("sdk_worker_main" in command for command, _ in seen.values()) == len(flags)
+    assert sum("runners.worker" in command for command, _ in seen.values()) == len(flags)
     psutil.wait_procs([server], timeout=10)
     with suppress(psutil.NoSuchProcess):
         assert server.status() == psutil.STATUS_ZOMBIE  # Where nothing reaps orphans.

@@ -173,9 +173,9 @@ def test_a_job_commits_after_its_launcher_has_gone(
     two_files, vocab_flags, refresh, ids, monkeypatch
 ):
     submitted, run_graph = [], launching.run_graph
-    monkeypatch.setattr(launching, "run_graph", lambda *job, wait: submitted.append((job, wait)))
+    monkeypatch.setattr(launching, "run_graph", lambda *job: submitted.append(job))
     assert "Submitted" in refresh(*vocab_flags, "--no-wait", "--max-files=2")
-    [(job, wait)] = submitted
+    [(*job, wait, _)] = submitted
     assert not wait
     run_graph(*job)
     assert ids() == [2, 3]

@@ -13,6 +13,7 @@ from apache_beam.transforms.resources import AcceleratorHint, MinRamHint
 from ontobeam.pipeline.commands.parsing import Parser, parse_command
 from ontobeam.pipeline.errors import RunError, UsageError
 from ontobeam.pipeline.runners.launch import _new_pipeline, pipeline_options, run_graph
+from ontobeam.pipeline.runners.local_workers import Workers
 from ontobeam.transforms.documents import Document
 from ontobeam.transforms.running import RunStage, Step
 
@@ -56,6 +57,56 @@ def test_a_worker_that_dies_ends_the_run_and_the_other_workers(tmp_path, death, 
     workers = [int(path.name) for path in tmp_path.iterdir()]
     assert len(workers) == 2
     assert not any(map(psutil.pid_exists, workers))
+
+
+# The worker kills its launcher in the middle of a job, or the launcher itself between two jobs.
+ORPHANING = """
+    import os, time
+    import apache_beam as beam
+    from ontobeam.pipeline.runners.launch import pipeline_options, run_graph
+    from ontobeam.pipeline.runners.local_workers import Workers
+
+    def work(_):
+        {work}
+
+    options = pipeline_options(dict(direct_running_mode="multi_processing"))
+    with Workers() as workers:
+        run_graph(options, lambda p: p | beam.Create([1]) | beam.Map(work), workers=workers)
+        os.kill(os.getpid(), 9)
+"""
+
+
+@pytest.mark.parametrize("work", ["os.kill(os.getppid(), 9); time.sleep(3600)", "pass"])
+def test_workers_end_if_their_launcher_is_killed(work):
+    program = textwrap.dedent(ORPHANING).format(work=work)
+    # The worker has the launcher's output, so this returns only once both have ended.
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=500)
+    assert done.returncode == -9
+
+
+def test_a_worker_lets_go_of_a_changed_stage_and_its_death_between_jobs_fails_the_next(tmp_path):
+    log = tmp_path / "log"
+
+    def run(setting):
+        # A stage is kept only if it is made by something that the worker can import.
+        source = f"""type("Stage", (), dict(
+            __init__=lambda self: print("load {setting}", file=open({str(log)!r}, "a")),
+            __call__=lambda self, documents: documents,
+            __del__=lambda self: print("free {setting}", file=open({str(log)!r}, "a")),
+        ))()"""
+        stage = RunStage(Step("Stage", partial(eval, source)))
+        run_graph(options, lambda p: p | beam.Create([Document("1", "")]) | stage, workers=workers)
+
+    options = pipeline_options({"direct_running_mode": "multi_processing"})
+    before = set(psutil.Process().children())
+    with Workers() as workers:
+        for setting in ("old", "old", "new"):
+            run(setting)
+        assert log.read_text().splitlines() == ["load old", "free old", "load new"]
+        (worker,) = set(psutil.Process().children()) - before
+        worker.kill()
+        with pytest.raises(RunError, match="killed by SIGKILL"):
+            run("new")
 
 
 def test_worker_processes_share_the_cores(tmp_path, monkeypatch):

@@ -6,29 +6,24 @@ from concurrent.futures import ThreadPoolExecutor
 import grpc
 import psutil
 import pytest
-from apache_beam.runners.portability import local_job_service
 from apache_beam.runners.portability.fn_api_runner import worker_handlers
 from apache_beam.runners.worker import data_plane, worker_pool_main
 
 from ontobeam.pipeline.runners.local_workers import loopback_only
-
-HANDLER = worker_handlers.SubprocessSdkWorkerHandler
 
 
 @pytest.mark.parametrize(
     ("code", "relied_on"),
     [
         (worker_handlers.GrpcServer, "add_insecure_port('[::]:0')"),
-        (local_job_service.SubprocessSdkWorker, "add_insecure_port('[::]:0')"),
         (worker_pool_main.BeamFnExternalWorkerPoolServicer, "'[::]:%s' % port"),
-        (local_job_service.SubprocessSdkWorker, "subprocess.Popen(self._worker_command_line"),
-        (local_job_service.SubprocessSdkWorker, "logging_servicer = BeamFnLoggingServicer()"),
+        (worker_handlers.GrpcServer, "BasicLoggingService(), self.logging_server"),
         (worker_handlers.GrpcWorkerHandler, "self.control_conn ="),
         (worker_handlers.WorkerHandlerManager, "worker_handler.start_worker()"),
-        (worker_handlers.WorkerHandlerManager, "worker_handler.close()"),
+        (worker_handlers.WorkerHandler, "self.stop_worker()"),
         (worker_handlers.ControlConnection, "self._futures_by_id[req.instruction_id] = future"),
         (worker_handlers.ControlFuture, "def set(self, response"),
-        (HANDLER, "name='run_worker'"),
+        (worker_handlers.EmbeddedGrpcWorkerHandler, "name='run_worker'"),
         (worker_handlers.ControlConnection, "name='beam_control_read'"),
         (data_plane._GrpcDataChannel, "name='read_grpc_client_inputs'"),
     ],
