@@ -16,7 +16,7 @@ from ontobeam.pipeline.publishing import publish_plan
 from ontobeam.pipeline.stages import steps
 from ontobeam.transforms.formats.settings import ReadSettings
 from ontobeam.transforms.read import ReadDocuments
-from ontobeam.transforms.running import RunStage
+from ontobeam.transforms.running import RunStage, Step
 from ontobeam.transforms.storage.output import Output
 from ontobeam.transforms.write import WriteRun
 
@@ -68,7 +68,7 @@ class Annotate(beam.PTransform):
         folder = self._artifacts or _cluster_folder(elements.pipeline)
         plan = publish_plan(self.plan, str(folder)) if folder else self.plan
         indexes = elements.pipeline | "Indexes" >> beam.Create(plan.indexes.items())
-        return add_annotation(elements | "Documents" >> beam.Map(as_document), indexes, plan)
+        return add_stages(elements | "Documents" >> beam.Map(as_document), indexes, steps(plan))
 
 
 def _cluster_folder(pipeline: beam.Pipeline) -> str | None:
@@ -94,25 +94,14 @@ def add_run(
     """The whole of `ontobeam annotate`, from files to the manifest."""
     indexes = pipeline | "Indexes" >> beam.Create(plan.indexes.items())
     read = pipeline | "Read" >> ReadDocuments(files, output.staged("chunks"), settings)
-    annotated = add_annotation(read["documents"], indexes, plan)
+    annotated = add_stages(read["documents"], indexes, steps(plan))
     parts = {**read, "documents": annotated, "indexes": indexes}
     parts | "Write" >> WriteRun(output, description)
 
 
-def add_annotation(
-    documents: beam.PCollection, indexes: beam.PCollection, plan: Plan
+def add_stages(
+    documents: beam.PCollection, indexes: beam.PCollection, stages: Sequence[Step]
 ) -> beam.PCollection:
-    return add_linking(add_tagging(documents, plan), indexes, plan)
-
-
-def add_tagging(documents: beam.PCollection, plan: Plan) -> beam.PCollection:
-    """The bare spans, which depend on no vocabulary and so can be stored and linked again."""
-    return documents | RunStage(steps(plan)[0])
-
-
-def add_linking(
-    tagged: beam.PCollection, indexes: beam.PCollection, plan: Plan
-) -> beam.PCollection:
-    for step in steps(plan)[1:]:
-        tagged |= RunStage(step, indexes)
-    return tagged
+    for step in stages:
+        documents |= RunStage(step, indexes)
+    return documents

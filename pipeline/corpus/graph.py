@@ -5,13 +5,15 @@ from typing import Any
 import apache_beam as beam
 
 from ontobeam.pipeline.corpus.jobs import Job
-from ontobeam.pipeline.graph import add_linking, add_tagging
+from ontobeam.pipeline.graph import add_stages
 from ontobeam.pipeline.plan import Plan
+from ontobeam.pipeline.stages import steps
 from ontobeam.transforms.corpus.changes import ReadChanges
 from ontobeam.transforms.corpus.files import failed_ids, scan_keys
 from ontobeam.transforms.corpus.records import annotated_row, keep_spans
 from ontobeam.transforms.corpus.rewrite import Compact, DeleteStored, LastRows, ReadStored
 from ontobeam.transforms.corpus.write import WriteCommit
+from ontobeam.transforms.running import RunStage
 
 
 def add_job(pipeline: beam.Pipeline, job: Job, plan: Plan) -> None:
@@ -20,9 +22,10 @@ def add_job(pipeline: beam.Pipeline, job: Job, plan: Plan) -> None:
     indexes = pipeline | "Indexes" >> beam.Create(plan.indexes.items())
 
     def annotate(documents: beam.PCollection) -> beam.PCollection:
+        tagging, *linking = steps(plan)
         if launch.kind != "relink":
-            documents = add_tagging(documents, plan) | "KeepSpans" >> beam.Map(keep_spans)
-        linked = add_linking(documents, indexes, plan)
+            documents = documents | RunStage(tagging) | "KeepSpans" >> beam.Map(keep_spans)
+        linked = add_stages(documents, indexes, linking)
         rows = beam.Map(annotated_row, launch.step, launch.description["ontobeam_version"])
         # The stages are declared for any Document, though each gives back the Revision it got.
         return linked | "Rows" >> rows.with_input_types(Any, int, str)

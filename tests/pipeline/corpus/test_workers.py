@@ -6,7 +6,8 @@ from functools import partial
 
 import psutil
 
-from ontobeam.pipeline import graph, stages
+from ontobeam.pipeline import stages
+from ontobeam.pipeline.corpus import graph
 
 NOTING = """
 import os
