@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Callable
 from contextlib import nullcontext
+from functools import lru_cache
 from typing import Any
 
 import apache_beam as beam
@@ -23,6 +24,15 @@ _DIRECT = ("", "direct", "switchingdirect", "testdirect", "fnapi")
 _WORKER_RAM = "16GB"
 
 _log = logging.getLogger(__name__)
+
+
+class _Options(PipelineOptions):
+    """Beam asks for 700 views as it builds our graph, and would make a parser of flags for each.
+
+    A view shares its values with the options, so it is never out of date.
+    """
+
+    view_as = lru_cache(PipelineOptions.view_as)
 
 
 def pipeline_options(values: dict[str, Any]) -> PipelineOptions:
@@ -48,7 +58,7 @@ def pipeline_options(values: dict[str, Any]) -> PipelineOptions:
         hints = [f"min_ram={_WORKER_RAM}", *values.get("resource_hints", ())]  # The last counts.
         values = values | {"resource_hints": hints}
     # Workers import what they need. Beam would send Dataflow the launcher's __main__ as well.
-    return PipelineOptions([], **{"save_main_session": False} | values | {"runner": runner})
+    return _Options([], **{"save_main_session": False} | values | {"runner": runner})
 
 
 def runner_name(options: PipelineOptions) -> str:
