@@ -1,5 +1,6 @@
 """Flags, paths and runs, and the two ways in from Python: `Annotator` and `Annotate`."""
 
+import logging
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -31,6 +32,9 @@ _MODULES = {
     "to_arrow": "transforms.documents",
     "to_pandas": "transforms.documents",
 }
+
+# Beam says this of BigQuery, which we don't use, as soon as it is imported.
+logging.getLogger().addFilter(lambda record: not str(record.msg).startswith("apitools not found"))
 
 
 def __getattr__(name: str) -> Any:

@@ -123,6 +123,11 @@ def test_worker_processes_share_the_cores(tmp_path, monkeypatch):
     assert [path.name for path in tmp_path.iterdir()] == ["3"]
 
 
+def test_importing_us_prints_none_of_beams_warnings():
+    command = [sys.executable, "-c", "from ontobeam.pipeline import Annotate"]
+    assert subprocess.run(command, capture_output=True, text=True, check=True).stderr == ""
+
+
 def options_of(*flags):
     parser = Parser("ontobeam")
     parser.set_defaults(beam_flags={})
