@@ -14,8 +14,9 @@ from ontobeam.models.checkpoints import cached_folder, fingerprint
 from ontobeam.models.descriptions import pieces_of, read_config, read_tokenizer, settings_of
 from ontobeam.models.errors import ModelError, running
 from ontobeam.models.loading import loading
-from ontobeam.models.profile import Checkpoint, Role
+from ontobeam.models.profile import BY_TOKEN, Checkpoint, Role
 from ontobeam.models.quantizing import (
+    PADDED_TO,
     UnsupportedModel,
     both_graphs,
     choose_products,
@@ -23,7 +24,7 @@ from ontobeam.models.quantizing import (
 )
 from ontobeam.models.runtime import openvino, usable_cores
 
-_FORMAT = 3
+_FORMAT = 4
 _BATCH_TOKENS = 512  # A layer's activations then stay in a core's own cache.
 
 _log = logging.getLogger(__name__)
@@ -94,17 +95,25 @@ class Int8Network:
         self._queue = openvino.AsyncInferQueue(compiled, 2 * cores)  # Refilling it awaits the GIL.
         self._queue.set_callback(_keep)
         self._running = threading.Lock()
-        self._name = name
+        self._name, self._role = name, role
 
     def run(self, encoded: Encoded) -> list[np.ndarray]:
         ids, types = encoded["input_ids"], encoded.get("token_type_ids")
+        step = 1 if self._role == "encoder" else PADDED_TO
+        lengths = [-(-len(row) // step) * step for row in ids]
         results: dict[int, np.ndarray] = {}
         with self._running, running(self._name):
-            for batch in _even_batches([len(row) for row in ids]):
-                tokens = np.array([ids[place] for place in batch], np.int32)
-                kinds = np.array([types[p] for p in batch], np.int32) if types else tokens * 0
-                self._queue.start_async([tokens, kinds], (results, batch))
+            for batch in _even_batches(lengths):
+                inputs = np.zeros((2, len(batch), lengths[batch[0]]), np.int32)
+                inputs[0] = -1
+                for row, place in enumerate(batch):
+                    inputs[0, row, : len(ids[place])] = ids[place]
+                    if types:
+                        inputs[1, row, : len(ids[place])] = types[place]
+                self._queue.start_async(list(inputs), (results, batch))
             self._queue.wait_all()
+        if self._role in BY_TOKEN:
+            return [results[place][: len(row)] for place, row in enumerate(ids)]
         return [results[place] for place in range(len(ids))]
 
 

@@ -1,7 +1,7 @@
 """Rebuilds a BERT-style PyTorch model as an OpenVINO graph whose large products are in int8.
 
-The graph takes sequences of one length, so it has no padding and no mask. Each token's
-activations get their own scale, so nothing is calibrated and no sequence affects another.
+Each token's activations get their own scale, so nothing is calibrated and no sequence affects
+another. An id of -1 is padding, which an encoder's graph can't take.
 
 A product can be written as a matrix multiplication or as a 1 × 1 convolution, with the same result.
 Which is quicker depends on the processor, so an export holds both.
@@ -19,6 +19,7 @@ Node = Any
 _FAMILIES = ("bert", "roberta", "xlm-roberta", "camembert", "electra", "distilbert")
 _POOLINGS = ("mean", "cls", "max")
 _GELUS = {"gelu": "erf", "gelu_new": "tanh", "gelu_pytorch_tanh": "tanh"}
+PADDED_TO = 8  # Each new shape of batch costs time and memory, so lengths are rounded up.
 _TOP = 255  # The highest level of an activation.
 _ZERO = 128
 # GELU never falls below -0.17, so 16 levels cover its negative side if the peak is at least 2.6.
@@ -47,6 +48,8 @@ def both_graphs(model: Any, role: str) -> Any:
     ids, types = (ops.parameter([-1, -1], np.int32) for _ in range(2))
     shape = ops.shape_of(ids)
     embedded = _embed(bert.base_model, ids, types)
+    padding = ops.unsqueeze(ops.convert(ops.minimum(ids, np.int32(0)), "f32"), _ints(1, 2))
+    mask = None if role == "encoder" else padding * _floats(1e4)
     distilled = config.model_type == "distilbert"
     layers = (bert.base_model.transformer if distilled else bert.base_model.encoder).layer
     head = {"encoder": _pool, "reranker": _classify}.get(role, _tag)
@@ -57,7 +60,7 @@ def both_graphs(model: Any, role: str) -> Any:
             parts = _distilbert_parts(layer) if distilled else _parts(layer)
             # A classifier reads only the first token, so the top layer can skip the others.
             only_first = role == "reranker" and layer is layers[-1]
-            states = _layer(states, shape, parts, config, only_first, convolved)
+            states = _layer(states, shape, mask, parts, config, only_first, convolved)
         return head(ops.reshape(states, _by_sequence(shape, config.hidden_size), False), model)
 
     return openvino.Model([output(False), output(True)], [ids, types])
@@ -111,7 +114,8 @@ def _embed(base: Any, ids: Node, types: Node) -> Node:
     tables = base.embeddings
     first = getattr(tables, "padding_idx", -1) + 1  # RoBERTa's positions start after that id.
     length = ops.gather(ops.shape_of(ids), _ints(1), 0)
-    positions = ops.constant(_array(tables.position_embeddings.weight)[first:])
+    places = _array(tables.position_embeddings.weight)[first:]
+    positions = ops.constant(np.pad(places, ((0, PADDED_TO), (0, 0))))
     summed = ops.gather(ops.constant(_array(tables.word_embeddings.weight)), ids, 0)
     if hasattr(tables, "token_type_embeddings"):
         summed += ops.gather(ops.constant(_array(tables.token_type_embeddings.weight)), types, 0)
@@ -123,7 +127,13 @@ def _embed(base: Any, ids: Node, types: Node) -> Node:
 
 
 def _layer(
-    states: Node, shape: Node, parts: tuple, config: Any, only_first: bool, convolved: bool
+    states: Node,
+    shape: Node,
+    mask: Node | None,
+    parts: tuple,
+    config: Any,
+    only_first: bool,
+    convolved: bool,
 ) -> Node:
     ask, *offer, mix, first_norm, widen, narrow, second_norm = parts
     activation = getattr(config, "hidden_act", None) or config.activation
@@ -143,6 +153,7 @@ def _layer(
         levels = _quantize(states, convolved)
     query = projected(levels, ask)
     scores = ops.matmul(query, key, False, True) * _floats((width // heads) ** -0.5)
+    scores = scores if mask is None else scores + mask
     attended = ops.matmul(ops.softmax(scores, 3), value, False, False)
     attended = ops.reshape(ops.transpose(attended, swap), _ints(-1, width), False)
     mixed = _as_rows(_int8_linear(_quantize(attended, convolved), mix))
