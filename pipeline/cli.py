@@ -1,7 +1,9 @@
 """The `ontobeam` command."""
 
 import argparse
+import atexit
 import errno
+import gc
 import logging
 import os
 import shutil
@@ -25,6 +27,9 @@ _SECONDS_TO_STOP = 15
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if argv is None:  # Imports make many objects and no garbage, and the exit needn't free them.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
     parser = Parser(
         "ontobeam",
         description="Finds the diseases, chemicals, genes, species and processes in biomedical "
@@ -107,6 +112,4 @@ def _log_progress() -> None:
 
 
 def _is_for_users(record: logging.LogRecord) -> bool:
-    if str(record.msg).startswith("apitools not found"):  # Beam, of BigQuery, which we don't use.
-        return False
     return "apache_beam" not in record.pathname or bool(os.environ.get("ONTOBEAM_DEBUG"))
