@@ -15,6 +15,7 @@ import regex
 
 # Format characters (a soft hyphen, a zero-width joiner) don't end the word that they are in.
 _WORD = regex.compile(r"([\p{L}\p{N}](?:\p{Cf}*+[\p{L}\p{N}\p{M}])*+|[^\s\p{C}\p{M}]\p{M}*)")
+_INSIDE_WORD = regex.compile(r"(?<=[\p{L}\p{N}\p{M}]\p{Cf}*)\p{Cf}*+[\p{L}\p{N}\p{M}]")
 _ASCII_WORD = re.compile(r"([A-Za-z0-9]+|[!-~])")
 _STOPS = frozenset(".?!")
 _LINE = re.compile(r"\n")
@@ -65,6 +66,10 @@ def split_words(text: str, start: int = 0, end: int | None = None) -> list[Word]
     if not is_ascii:
         texts = [each if each.isascii() else plain_form(each) for each in texts]
     return list(map(_new_word, zip(edges[1::2], edges[2::2], texts, strict=False)))
+
+
+def is_inside_word(text: str, place: int) -> bool:
+    return bool(_INSIDE_WORD.match(text, place))
 
 
 def split_sentences(text: str, title_length: int = 0) -> Iterator[list[Word]]:

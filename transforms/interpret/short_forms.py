@@ -6,8 +6,9 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 import regex
+from ahocorasick_rs import AhoCorasick
 
-from ontobeam.models.words import split_words
+from ontobeam.models.words import is_inside_word
 from ontobeam.transforms.documents import Document
 from ontobeam.transforms.mentions import changed, in_order
 from ontobeam.transforms.spans import Span
@@ -120,18 +121,13 @@ def _occurrences(text: str, definitions: Sequence[Definition]) -> Iterator[Occur
         stem = form[:-1] if len(form) > 2 and form[-1] == "s" and form[-2].isupper() else form
         for spelling in {form, stem, f"{stem}s" if stem[-1].isupper() else stem}:
             by_form[spelling].append(definition)
-    words = split_words(text) if by_form else []
-    longest = max((len(split_words(form)) for form in by_form), default=0)
-    initials, taken = {form[0] for form in by_form}, -1
-    for place, (start, _, _) in enumerate(words):
-        if place <= taken or text[start] not in initials:
-            continue
-        for last in range(min(place + longest, len(words)) - 1, place - 1, -1):
-            if known := by_form.get(text[start : words[last].end]):
-                earlier = bisect_left(known, start + 1, key=lambda definition: definition.start)
-                yield Occurrence(start, words[last].end, known[max(earlier - 1, 0)])
-                taken = last
-                break
+    forms, taken = list(by_form), 0
+    found = AhoCorasick(forms).find_matches_as_indexes(text, overlapping=True) if forms else []
+    for number, start, end in sorted(found, key=lambda match: (match[1], -match[2])):
+        if start >= taken and not (is_inside_word(text, start) or is_inside_word(text, end)):
+            known, taken = by_form[forms[number]], end
+            earlier = bisect_left(known, start + 1, key=lambda definition: definition.start)
+            yield Occurrence(start, end, known[max(earlier - 1, 0)])
 
 
 def retagged(document: Document, occurrences: Sequence[Occurrence]) -> Sequence[Span]:

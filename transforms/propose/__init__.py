@@ -52,10 +52,14 @@ class Proposer:
         return [self._additions(replace(each, spans=self._spans(each))) for each in documents]
 
     def _spans(self, document: Document) -> tuple[Span, ...]:
-        searched = replace(document, text=as_indexed(document.text, self._oldest_encoder))
-        searched = replace(searched, spans=tuple(self._with_terms(searched)))
-        found = [*searched.spans, *self._names(searched)]
-        return in_order(changed(span, text=document.text[span.start : span.end]) for span in found)
+        text = as_indexed(document.text, self._oldest_encoder)
+        searched = replace(document, text=text)
+        if self._matchers:
+            searched = replace(searched, spans=tuple(self._with_terms(searched)))
+        found = in_order([*searched.spans, *self._names(searched)])
+        if text == document.text:
+            return found
+        return tuple(changed(span, text=document.text[span.start : span.end]) for span in found)
 
     def _with_terms(self, document: Document) -> Iterator[Span]:
         text = document.text
