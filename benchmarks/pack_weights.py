@@ -48,7 +48,7 @@ def main() -> None:
     base = fetch_checkpoint(replace(checkpoint, differences=None), cache_dir())
     with tempfile.TemporaryDirectory() as scratch:
         save_mean(args.trained, Path(scratch))
-        pack_differences(base, Path(scratch), output, bits=8 if args.role == "encoder" else 4)
+        pack_differences(base, Path(scratch), output, bits=4)
     if args.role == "tagger":
         config = json.loads((output / "config.json").read_text())
         config["min_confidence"] = MIN_CONFIDENCE

@@ -1,9 +1,10 @@
-"""Writes the corpora that the `compact` profile's scores are fitted to, into WORK/calibration.
+"""Writes the corpora that the `compact` profile's cross-encoder and its scores are fitted to.
 
     python benchmarks/prepare_calibration.py DATA WORK
 
-They are the development sets of prepare_corpora.py, which must have run, and those of BioRED's that
-no model has seen. Rodents' genes get the ids that the default vocabulary has for them.
+WORK/calibration gets the development sets of prepare_corpora.py, and those of BioRED's that no
+model has seen. WORK/questions gets the training sets, and WORK/silver/questions.pubtator what
+prepare_silver.py held back. Rodents' genes get the ids that the default vocabulary has for them.
 """
 
 import argparse
@@ -37,19 +38,24 @@ def main() -> None:
     parser.add_argument("work", type=Path)
     args = parser.parse_args()
     corpora = {name: read(args.work / f"dev/{name}.pubtator") for name in NAMES}
-    # It marks families and domains apart from genes, and the other corpora don't.
-    corpora["bc2gn"] = relabelled(
-        corpora["bc2gn"], lambda kind, _: kind if kind == "gene" else "gene" + UNSURE
-    )
-    folders = (args.work / name for name in ("train", "thrice", "once", "dev"))
-    files = [file for folder in folders for file in folder.iterdir()]
-    files += [args.data / file for file in TEST_SETS.values()]
-    seen = {document.doc_id.partition(".")[0] for file in files for document in read(file)}
+    learnt = [file for name in ("train", "thrice", "once") for file in (args.work / name).iterdir()]
+    others = [*(args.work / "dev").iterdir(), *(args.data / file for file in TEST_SETS.values())]
+    seen = {d.doc_id.partition(".")[0] for file in learnt + others for d in read(file)}
     biored = read(args.data / "corpora/relations/BioRED-dev.PubTator.xz")
     corpora["biored"] += relabelled((d for d in biored if d.doc_id not in seen), without_people)
+    files = {f"calibration/{name}": documents for name, documents in corpora.items()}
+    for name in NAMES:
+        (file,) = (each for each in learnt if each.stem == name)
+        files[f"questions/{name}"] = read(file)
+    files["questions/drugprot"] = read(args.work / "silver/held-back-drugprot.pubtator")
+    files["silver/questions"] = read(args.work / "silver/held-back.pubtator")
     ids = {ncbi: own for own, ncbi in rodent_gene_ids(args.data).items()}
-    for name, documents in corpora.items():
-        write(with_gene_ids(documents, ids), args.work / f"calibration/{name}.pubtator")
+    for name, documents in files.items():
+        if name.endswith("bc2gn"):  # It marks families and domains apart, and the others don't.
+            documents = relabelled(
+                documents, lambda kind, _: kind if kind == "gene" else "gene" + UNSURE
+            )
+        write(with_gene_ids(documents, ids), args.work / f"{name}.pubtator")
 
 
 if __name__ == "__main__":

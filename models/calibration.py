@@ -24,8 +24,7 @@ class MentionEvidence(NamedTuple):
     nearness: Annotated[float, Feature("It is near a name in the vocabulary", 4)]
     long_name: Annotated[float, Feature("What the vocabulary found is a long name", 0.3)]
     marked: Annotated[float, Feature("Corpora mark it as a mention", 1)]
-    verified: Annotated[float, Feature("The cross-encoder finds that some candidate fits", 0.7)]
-    vouched: Annotated[float, Feature("It is sure of that, where the tagger found nothing", 0.2)]
+    verified: Annotated[float, Feature("The cross-encoder takes it for a mention", 1)]
 
 
 class ConceptEvidence(NamedTuple):
@@ -67,14 +66,22 @@ class Scorer:
         self._mention_bias, *self._mention = (calibration[name] for name in MENTION_WEIGHTS)
         self._concept_bias, *self._concept = (calibration[name] for name in CONCEPT_WEIGHTS)
 
+    def logits(
+        self, mention: MentionEvidence | None, concepts: Sequence[ConceptEvidence]
+    ) -> tuple[float | None, list[float]]:
+        """That the span is a mention, and of each candidate against "none of these"."""
+        weights, bias = self._concept, self._concept_bias
+        return (
+            sum(map(mul, self._mention, mention), self._mention_bias) if mention else None,
+            [sum(map(mul, weights, each), bias) for each in concepts],
+        )
+
     def __call__(
         self, mention: MentionEvidence | None, concepts: Sequence[ConceptEvidence]
     ) -> list[float]:
         """Each candidate's score. With no `mention`, the span is not in question."""
-        chance = 1.0
-        if mention:
-            (chance,) = _shares([sum(map(mul, self._mention, mention), self._mention_bias)])
-        logits = [sum(map(mul, self._concept, each), self._concept_bias) for each in concepts]
+        own, logits = self.logits(mention, concepts)
+        (chance,) = (1.0,) if own is None else _shares([own])
         return [chance * share for share in _shares(logits)]
 
 

@@ -33,8 +33,9 @@ def pack_differences(base: Path, tuned: Path, output: Path, bits: int = 8) -> No
             packed[f"nibbles:{name}"], packed[f"scale:{name}"] = low + 16 * high, scale.bfloat16()
         else:
             packed[f"steps:{name}"], packed[f"scale:{name}"] = _rounded(weight - original, 127)
-    left_out = shutil.ignore_patterns(_WEIGHTS, "README.md", "recipe.json", *_VOCABULARY_FILES)
+    left_out = shutil.ignore_patterns("README.md", "recipe.json", *_VOCABULARY_FILES)
     shutil.copytree(tuned, output, ignore=left_out, dirs_exist_ok=True)
+    (output / _WEIGHTS).unlink()  # An encoder's later modules keep theirs whole.
     save_file(packed, output / _DIFFERENCES)
 
 
@@ -87,4 +88,5 @@ def _base_weights(base: Path) -> dict[str, torch.Tensor]:
 
 def _base_weight(weights: dict[str, torch.Tensor], name: str) -> torch.Tensor | None:
     # A model with a head keeps the base's weights under a prefix, such as "bert.".
-    return weights.get(name, weights.get(name.partition(".")[2]))
+    spellings = name, name.partition(".")[2], f"bert.{name}"
+    return next((weights[each] for each in spellings if each in weights), None)

@@ -18,12 +18,12 @@ from ontobeam.models.linking import Linking
 Role = Literal["tagger", "encoder", "reranker", "relations"]
 BY_TOKEN = ("tagger", "relations")  # The roles whose networks give a row for each token.
 
-_WEIGHTS = "compact-3"  # Names the shipped weights, so that a calibration can say which it fits.
+_WEIGHTS = "compact-4"  # Names the shipped weights, so that a calibration can say which it fits.
 SHIPPED_PROFILES = ("compact", "biobert")
 BACKENDS = ("int8", "torch")
 _PROFILES = Path(__file__).parent / "profiles"
 COMPACT_BASE = (Path(__file__).parent / "weights" / "base").resolve()
-_ON_COMPACT_BASE = {str(COMPACT_BASE.with_name(name)) for name in ("tagger", "reranker")}
+_ON_COMPACT_BASE = {str(COMPACT_BASE.with_name(name)) for name in ("tagger", "encoder", "reranker")}
 # The fields of Checkpoint that only one table may set. Any table may set the others.
 _ONLY_IN = {"pooling": "[encoder]", "types": "[[taggers]]", "min_confidence": "[[taggers]]"}
 _FIT_AGAIN = (
@@ -65,7 +65,7 @@ class Profile:
         if self.linking.order == "evidence":
             return own
         # The papers' sum of two scores, scaled so that a perfect match has odds of about 50.
-        share = self.linking.relevance_weight
+        share = self.linking.relevance_weight if self.linking.reranked else 0.0
         summed = {"concept_bias": -10.0, "cosine": 14 * (1 - share), "relevance": 14 * share}
         kept = {name: UNFITTED[name] for name in ("outnamed", "species")}
         return own | dict.fromkeys(CONCEPT_WEIGHTS, 0.0) | summed | kept
@@ -228,7 +228,7 @@ def _checkpoint(table: Any, folder: Path, place: str) -> Checkpoint:
         for path in [folder / Path(table[key]).expanduser()]
         if key == "differences" or table[key].startswith((".", "~")) or path.is_dir()
     }
-    if paths.get("differences") in _ON_COMPACT_BASE:  # A profile of 0.2.0 names MiniLM for them.
+    if paths.get("differences") in _ON_COMPACT_BASE:  # An older profile names MiniLM for them.
         paths |= {"model": str(COMPACT_BASE), "revision": None}
     return Checkpoint(**table | paths)
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import math
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -21,9 +22,11 @@ if TYPE_CHECKING:
     import torch
 
 MAX_LENGTH = 64
-SEGMENT_COUNT = 3  # The words around a mention, the mention, and the candidate.
+# The words around a mention, the mention and the candidate, and then the pieces that those share.
+SEGMENT_COUNT = 5
 
-_AROUND, _MENTION, _CANDIDATE = range(SEGMENT_COUNT)
+_AROUND, _MENTION, _CANDIDATE = range(3)
+_SHARED = 2 * SHAPE_COUNT  # Added to a token type.
 _REACH = 100  # Characters on either side, which is more than the pieces below take.
 # For each field of a Question, its segment and the pieces of it that are read.
 _FIELDS = (
@@ -32,6 +35,7 @@ _FIELDS = (
     (_AROUND, slice(8)),
     (_CANDIDATE, slice(3)),
     (_CANDIDATE, slice(14)),
+    (_CANDIDATE, slice(12)),
 )
 
 
@@ -43,15 +47,27 @@ class Question(NamedTuple):
     after: str
     entity_type: str
     name: str
+    more: str = ""  # The concept's preferred name and its parent's.
 
     @classmethod
-    def at(cls, text: str, start: int, end: int, query: str, kind: str, name: str) -> Question:
+    def at(cls, text: str, start: int, end: int, query: str, *concept: str) -> Question:
         before, after = text[max(start - _REACH, 0) : start], text[end : end + _REACH]
-        return cls(before, query, after, kind, name)
+        return cls(before, query, after, *concept)
+
+
+class Answer(NamedTuple):
+    """Log odds."""
+
+    mention: float  # That the query is a mention of its type, and
+    concept: float  # that it then means this concept.
 
 
 class Reranker:
-    """One with `reads_context` in its config is asked Questions. Any other sees two bare names."""
+    """A model's config says what kind it is.
+
+    With `reads_context` it is asked Questions, and otherwise sees two bare names. With `corrects`,
+    its answers are to be added to the log odds that the other evidence gives.
+    """
 
     def __init__(self, checkpoint: Checkpoint, cache: Path, device: str = "cpu") -> None:
         self._network = network = load_network(checkpoint, "reranker", cache, device)
@@ -59,6 +75,7 @@ class Reranker:
             if network.width > 2:
                 raise ValueError("a re-ranker has one label or two")
         self.reads_context: bool = getattr(network.config, "reads_context", False)
+        self.corrects: bool = getattr(network.config, "corrects", False)
         self._max_length = window_length(
             network, network.tokenizer, checkpoint.max_length or MAX_LENGTH
         )
@@ -66,27 +83,36 @@ class Reranker:
         self._pieces: Pieces = {}
 
     def relevance(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
-        """For each folded query and name, the probability that they mean the same."""
-        return self.answers([Question("", query, "", "", name) for query, name in pairs])
+        """For each folded query and name, the probability that they mean the same.
 
-    def answers(self, questions: Sequence[Question]) -> list[float]:
-        """The probability of a yes to each."""
+        A model that corrects other evidence starts from even odds here.
+        """
+        answers = self.answers([Question("", query, "", "", name) for query, name in pairs])
+        return [0.5 + math.tanh(each.concept / 2) / 2 for each in answers]
+
+    def answers(self, questions: Sequence[Question]) -> list[Answer]:
         if not questions:
             return []
+        tokenizer = self._network.tokenizer
         with self._tokenizing:
             if self.reads_context:
-                encoded = encode_questions(self._network.tokenizer, questions, self._pieces)
+                encoded = encode_questions(tokenizer, questions, self._pieces, self.corrects)
             else:
                 pairs = [(each.query, each.name) for each in questions]
-                encoded = encode_pairs(self._network.tokenizer, pairs, self._max_length)
-        logits = _log_odds(np.stack(self._network.run(encoded)))
-        return np.exp(-np.logaddexp(0, -logits)).tolist()
+                encoded = encode_pairs(tokenizer, pairs, self._max_length)
+        logits = np.stack(self._network.run(encoded))
+        if self.corrects:
+            return list(map(Answer._make, logits.tolist()))
+        return [Answer(own * self.reads_context, own) for own in _log_odds(logits).tolist()]
 
 
 def encode_questions(
-    tokenizer: Any, questions: Sequence[Question], known: Pieces | None = None
+    tokenizer: Any, questions: Sequence[Question], known: Pieces | None = None, whole: bool = True
 ) -> Encoded:
-    """A piece's token type gives its segment and, as for the tagger, its word's shape."""
+    """A piece's token type gives its segment and, as for the tagger, its word's shape.
+
+    Only a model that takes the `whole` question reads `more`, and is told which pieces are shared.
+    """
     texts = {part for question in questions for part in enumerate(question)}
     words = {part: _words_read(*part) for part in texts}
     pieces = word_pieces({w[2] for own in words.values() for w in own}, tokenizer, known=known)
@@ -98,17 +124,26 @@ def encode_questions(
         ids[part] = [*chain(*by_word)][kept]
         types[part] = [segment * SHAPE_COUNT + shape for shape, each in shaped for _ in each][kept]
 
-    def rows(values: Mapping[tuple[int, str], list[int]], cls: int, sep: int) -> list[list[int]]:
-        fields = (map(values.__getitem__, enumerate(question)) for question in questions)
-        return [
-            [cls, *before, *query, *after, sep, *kind, *name]
-            for before, query, after, kind, name in fields
-        ]
+    def marked(part: tuple[int, str], others: Container[int]) -> list[int]:
+        pairs = zip(ids[part], types[part], strict=True)
+        return [kind + _SHARED * (whole and piece in others) for piece, kind in pairs]
 
-    return {
-        "input_ids": rows(ids, tokenizer.cls_token_id, tokenizer.sep_token_id),
-        "token_type_ids": rows(types, _MENTION * SHAPE_COUNT, _CANDIDATE * SHAPE_COUNT),
-    }
+    first, sep = tokenizer.cls_token_id, tokenizer.sep_token_id
+    encoded: dict[str, list[list[int]]] = {"input_ids": [], "token_type_ids": []}
+    for question in questions:
+        before, query, after, kind, *names = list(enumerate(question))[: 5 + whole]
+        named = [piece for part in names for piece in ids[part]]
+        encoded["input_ids"].append(
+            [first, *ids[before], *ids[query], *ids[after], sep, *ids[kind], *named]
+        )
+        encoded["token_type_ids"].append(
+            [
+                *(_MENTION * SHAPE_COUNT, *types[before], *marked(query, named), *types[after]),
+                *(_CANDIDATE * SHAPE_COUNT, *types[kind]),
+                *chain(*(marked(part, ids[query]) for part in names)),
+            ]
+        )
+    return encoded
 
 
 def _words_read(field: int, text: str) -> list[Word]:
@@ -124,15 +159,15 @@ def encode_pairs(tokenizer: Any, pairs: Sequence[Sequence[str]], max_length: int
 
 
 def pair_logits(model: Any, tokenizer: Any, encoded: Any, max_tokens: int) -> torch.Tensor:
-    logits = run_in_batches(
+    """A row a pair and a column a label, with their gradients."""
+    return run_in_batches(
         encoded,
         tokenizer.pad_token_id,
         model.device,
-        lambda inputs: model(**inputs).logits,
+        lambda inputs: model(**inputs).logits.float(),
         max_tokens,
     )
-    return _log_odds(logits)
 
 
-def _log_odds(logits: Any) -> Any:
+def _log_odds(logits: np.ndarray) -> np.ndarray:
     return logits[:, 0] if logits.shape[1] == 1 else logits[:, 1] - logits[:, 0]

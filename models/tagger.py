@@ -12,11 +12,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ontobeam.models.bio import INSIDE, OUTSIDE, Head, Span, decode_spans, find_head
+from ontobeam.models.checkpoints import fingerprint
 from ontobeam.models.loading import loading, window_length
 from ontobeam.models.networks import Encoded, load_network
 from ontobeam.models.profile import Checkpoint
 from ontobeam.models.windows import Pieces, Window, cut_windows, encode_windows, join_sentences
 from ontobeam.models.words import Word, split_sentences
+
+GAP = "-gap"  # Ends the name of the head that tags the gaps in a type's discontinuous mentions.
 
 
 class Tagged(NamedTuple):
@@ -28,15 +31,15 @@ class Tagged(NamedTuple):
 class Tagger:
     def __init__(self, checkpoint: Checkpoint, cache: Path, device: str = "cpu") -> None:
         self.network = network = load_network(checkpoint, "tagger", cache, device)
-        labels = network.config.id2label
+        self.fingerprint, labels = fingerprint(checkpoint), network.config.id2label
         with loading(checkpoint.model):
             self._heads = {kind: find_head(labels, label) for kind, label in checkpoint.types}
             if len({tuple(head.inside) for head in self._heads.values()}) < len(self._heads):
                 raise ValueError(f"it can't tell {' from '.join(self._heads)}")
-            self._gap_heads = {
-                kind: find_head(labels, f"{label}-gap")
+            self._heads |= {
+                kind + GAP: find_head(labels, label + GAP)
                 for kind, label in checkpoint.types
-                if f"i-{label.lower()}-gap" in map(str.lower, labels.values())
+                if f"i-{label.lower()}{GAP}" in map(str.lower, labels.values())
             }
             own = dict(getattr(network.config, "min_confidence", None) or {})
             given = checkpoint.min_confidence
@@ -67,13 +70,10 @@ class Tagger:
         sentences = list(chain(*by_text))
         found: list[list[tuple[Span, list[tuple[int, int]]]]] = [[] for _ in texts]
         if sentences:
-            logits = self._word_logits([each for own in by_text for each in self._passages(own)])
-            by_label = np.ascontiguousarray(logits.T)
+            by_head = self.log_probabilities([p for own in by_text for p in self._passages(own)])
             bounds = np.cumsum([0, *map(len, sentences)])
-            for kind, head in self._heads.items():
-                rows = _log_probabilities(by_label, head)
-                gap_head = self._gap_heads.get(kind)
-                gap_rows = _log_probabilities(by_label, gap_head) if gap_head else None
+            for kind in self._min_confidence:
+                rows, gap_rows = by_head[kind], by_head.get(kind + GAP)
                 for place, span in _decode(sentences, bounds, rows, kind):
                     own = None if gap_rows is None else gap_rows[bounds[place] :]
                     gaps = [] if own is None else _gaps(span, sentences[place], own)
@@ -82,6 +82,11 @@ class Tagger:
             _confident(text, dict(own), self._min_confidence)
             for (text, _), own in zip(texts, found, strict=True)
         ]
+
+    def log_probabilities(self, passages: list[list[Word]]) -> dict[str, np.ndarray]:
+        """For each head, a row a word and a column a tag."""
+        by_label = np.ascontiguousarray(self._word_logits(passages).T)
+        return {name: _log_probabilities(by_label, head) for name, head in self._heads.items()}
 
     def tokenize(self, texts: Sequence[tuple[str, int]]) -> Encoded:
         """What the model is given for these texts."""

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     import torch
 
 SHAPE_COUNT = 8
+GLUED = 4  # Added to the shape of a word with no space before it.
 # A word's first pieces say what it is; a sequence or a run of Chinese must not fill a window.
 _MAX_WORD_PIECES = 16
 _KNOWN_WORDS = 50_000
@@ -35,7 +36,7 @@ def word_shapes(words: Sequence[Word]) -> list[int]:
     """What an uncased tokenizer throws away: letter case, and whether a space came before."""
     ends = [-1, *[word[1] for word in words]]
     return [
-        _letter_case(text) + 4 * (start == before)
+        _letter_case(text) + GLUED * (start == before)
         for (start, _, text), before in zip(words, ends, strict=False)
     ]
 

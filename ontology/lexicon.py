@@ -288,13 +288,13 @@ class Lexicon:
         names = self.names.to_pylist()
         return {name: [ids[row] for row in rows] for name, rows in zip(names, owners, strict=True)}
 
-    def exact_names(self) -> Iterator[tuple[str, str]]:
-        """Each name that is a preferred name or an exact synonym, with its first concept."""
-        exact = self._names.filter(
-            pc.less_equal(pc.list_element(self._names["scopes"], 0), int(Scope.EXACT))
+    def names_within(self, scope: Scope) -> Iterator[tuple[str, str]]:
+        """Each name that means its first concept at least this closely, with that concept."""
+        close = self._names.filter(
+            pc.less_equal(pc.list_element(self._names["scopes"], 0), int(scope))
         )
-        ids = self._concepts["id"].take(pc.list_element(exact["concepts"], 0))
-        return zip(exact["name"].to_pylist(), ids.to_pylist(), strict=True)
+        ids = self._concepts["id"].take(pc.list_element(close["concepts"], 0))
+        return zip(close["name"].to_pylist(), ids.to_pylist(), strict=True)
 
     def acronyms(self) -> set[str]:
         """The short names that are only written in capitals. None, if long ones mostly are too."""

@@ -1,7 +1,6 @@
 """The `ontobeam` command."""
 
 import argparse
-import atexit
 import errno
 import gc
 import logging
@@ -27,9 +26,8 @@ _SECONDS_TO_STOP = 15
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    if argv is None:  # Imports make many objects and no garbage, and the exit needn't free them.
+    if argv is None:  # Imports make many objects and no garbage.
         gc.set_threshold(200_000)
-        atexit.register(gc.freeze)
     parser = Parser(
         "ontobeam",
         description="Finds the diseases, chemicals, genes, species and processes in biomedical "

@@ -1,8 +1,9 @@
 """A span that may be a mention, with the notes that the stages from Recognize to Decide keep."""
 
-from collections import defaultdict
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
-from functools import cached_property
+from itertools import accumulate
+from operator import attrgetter
 
 from msgspec.structs import astuple
 
@@ -18,6 +19,7 @@ class Hit(Candidate, frozen=True, gc=False):
     known_names: int = 0  # How many known mentions it has.
     spellings: tuple[str, ...] = ()  # How the vocabulary writes `name`, if that is the query.
     gloss: str = ""  # The concept in words, if its name is a symbol.
+    parent: str = ""  # The name of its first parent, unless it is a gene.
     inner: bool = False  # Whether `name` stands inside the query.
     misspelt: bool = False  # Whether the query is a slip for `name`.
     usage: float = 0.0  # The share of a short form's definitions that mean it, less the others'.
@@ -45,16 +47,10 @@ class Overlaps:
     """Finds the spans that share a character with a stretch of the text."""
 
     def __init__(self, spans: Iterable[Span]) -> None:
-        self._spans = spans
-
-    @cached_property
-    def _at(self) -> dict[int, list[Span]]:
-        at = defaultdict(list)
-        for span in self._spans:
-            for place in range(span.start, span.end):
-                at[place].append(span)
-        return at
+        self._spans = sorted(spans, key=attrgetter("start"))
+        self._starts = [span.start for span in self._spans]
+        self._furthest = list(accumulate((span.end for span in self._spans), max))
 
     def __call__(self, start: int, end: int) -> list[Span]:
-        met = {id(span): span for place in range(start, end) for span in self._at.get(place, ())}
-        return list(met.values())
+        near = self._spans[bisect_right(self._furthest, start) : bisect_left(self._starts, end)]
+        return [span for span in near if start < span.end]

@@ -54,7 +54,7 @@ def fit(
 
     Each epoch's batches are saved as JSON, since they may depend on the weights of the moment.
     `examples` is only hashed, so that a checkpoint is never resumed with other data.
-    `new` are weights that start from nothing, and so should learn faster.
+    `new` are weights with much to learn, which get a higher rate. Their gradients may be sparse.
     """
     folder = output / "checkpoint"
     folder.mkdir(parents=True, exist_ok=True)
@@ -96,6 +96,9 @@ def fit(
             with precision(recipe):
                 loss = loss_of(batches[step])
             loss.backward()
+            for weight in new:
+                if weight.grad is not None and weight.grad.is_sparse:
+                    weight.grad = weight.grad.to_dense()
             torch.nn.utils.clip_grad_norm_(weights, 1.0)
             optimizer.step()
             optimizer.zero_grad()
@@ -120,16 +123,15 @@ def _suit_bfloat16(model: Any) -> None:
             module.set_attn_implementation("eager")
 
 
-def keep_layers(model: Any, count: int | None, lowest: bool = False) -> None:
-    """Keeps the lowest layers, or evenly spaced ones, for a model that is quicker to run."""
+def keep_layers(model: Any, count: int | None) -> None:
+    """Keeps the lowest layers, for a model that is quicker to run."""
     if count is None:
         return
     stack: Any = getattr(model.base_model, "encoder", None)
     layers = getattr(stack, "layer", ())
     if count > len(layers):
         raise ModelError(f"can't keep {count} layers: the base has {len(layers)} like BERT's")
-    places = range(count) if lowest else (n * len(layers) // count for n in range(count))
-    stack.layer = torch.nn.ModuleList(layers[place] for place in places)
+    stack.layer = layers[:count]
     model.config.num_hidden_layers = count
 
 
@@ -148,7 +150,7 @@ def widen_token_types(model: Any, segments: int = 1) -> None:
 
 
 def turn_off_dropout(model: Any) -> None:
-    """For training on pairs of names: few are seen twice, and dropout is slow on a CPU."""
+    """For training in which few examples are seen twice. Dropout is slow on a CPU."""
     for module in model.modules():
         if isinstance(module, torch.nn.Dropout):
             module.p = 0.0
@@ -161,10 +163,7 @@ def finish(output: Path, recipe: Recipe) -> None:
 
 
 def _fingerprint(recipe: Recipe, examples: object) -> str:
-    settings = asdict(recipe) | {"device": None, "checkpoint_seconds": None}
-    del settings["bfloat16"]
-    if recipe.layers is None:  # As it was hashed before there was such a setting.
-        del settings["layers"]
+    settings = asdict(recipe) | dict.fromkeys(("device", "checkpoint_seconds", "bfloat16"))
     return hashlib.sha256(repr((settings, examples)).encode()).hexdigest()
 
 

@@ -49,7 +49,7 @@ def train_relations(corpora: Sequence[Corpus], recipe: Recipe, output: Path) -> 
         tokenizer = load_tokenizer(recipe.base)
     if network.config.model_type != "bert":
         raise ModelError(f"the relation model's base must be a BERT, and {recipe.base} is not")
-    keep_layers(network, recipe.layers, lowest=True)
+    keep_layers(network, recipe.layers)
     if network.config.type_vocab_size != SEGMENT_COUNT * SHAPE_COUNT:
         widen_token_types(network, SEGMENT_COUNT)
     network.bert.embeddings.position_embeddings.requires_grad_(False)

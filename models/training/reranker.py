@@ -37,6 +37,7 @@ def train_reranker(
             recipe.base, num_labels=1, dtype=torch.float32, ignore_mismatched_sizes=True
         ).to(recipe.device)
         tokenizer = load_tokenizer(recipe.base)
+    model.config.reads_context = model.config.corrects = False  # Whatever its base did.
     keep_layers(model, recipe.layers)
     turn_off_dropout(model)
 
@@ -55,7 +56,7 @@ def train_reranker(
         flat = [(query, name) for query, *names in groups for name in names]
         encoded = encode_pairs(tokenizer, flat, MAX_LENGTH)
         logits = pair_logits(model, tokenizer, encoded, max(384, recipe.batch_tokens // 4))
-        return ranking_loss(logits.float().view(len(groups), -1), confidence_penalty)
+        return ranking_loss(logits.view(len(groups), -1), confidence_penalty)
 
     examples = ([synonyms for synonyms, _ in vocabularies], pairs, confidence_penalty)
     fit(model, recipe, examples, make_batches, loss_of, output)

@@ -1,12 +1,14 @@
 """Draws pairs of names that mean the same, for the encoder and the re-ranker to learn from."""
 
 import random
+import zlib
 from collections.abc import Sequence
 from typing import NamedTuple
 
 # Longer names are mostly systematic chemical names, which cost much and are never mentioned.
 _MAX_WORDS = 8
 _MAX_CHARACTERS = 60
+_HELD_BACK = 6  # One name in so many.
 
 
 class Synonyms(NamedTuple):
@@ -14,12 +16,18 @@ class Synonyms(NamedTuple):
 
     names: dict[str, tuple[str, ...]]  # By concept id.
     mentions: tuple[tuple[str, str], ...] = ()  # A folded query and its concept's id.
+    weight: float = 1.0  # How many pairs are drawn from it, beside the other vocabularies.
 
 
 class Pair(NamedTuple):
     query: str
     name: str
     concept_id: str
+
+
+def is_held_back(folded: str) -> bool:
+    """The encoder never learns these names, so that the cross-encoder can learn its mistakes."""
+    return " " in folded and zlib.crc32(folded.encode()) % _HELD_BACK == 0
 
 
 def mention_pairs(synonyms: Synonyms, rng: random.Random) -> list[Pair]:

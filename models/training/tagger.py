@@ -9,16 +9,26 @@ from typing import Any, NamedTuple
 
 import torch
 import transformers
+from torch.nn.functional import cross_entropy
 
 from ontobeam.models.batching import token_batches
 from ontobeam.models.bio import BEGIN, Span, encode_tags
 from ontobeam.models.loading import load_tokenizer, loading
-from ontobeam.models.training.loop import Draws, Recipe, finish, fit, keep_layers, widen_token_types
+from ontobeam.models.tagger import GAP, Tagger
+from ontobeam.models.training.loop import (
+    Draws,
+    Recipe,
+    finish,
+    fit,
+    keep_layers,
+    turn_off_dropout,
+    widen_token_types,
+)
 from ontobeam.models.training.substitution import Tags, substitute, usable_names
+from ontobeam.models.training.teaching import teacher_loss
 from ontobeam.models.windows import Window, cut_windows, join_sentences, word_logits
 from ontobeam.models.words import Word, split_sentences
 
-GAP = "-gap"  # Ends the name of the head that tags the gaps in a type's discontinuous mentions.
 UNSURE = "-unsure"  # Ends the type of a span whose words teach that type's head nothing.
 
 Sentence = tuple[list[Word], Tags]
@@ -32,7 +42,7 @@ _MASKED = 0.04
 _MAX_LENGTH = 192
 _UNLABELLED = -100
 # Titles come in capitals and in title case, where letter case must not decide.
-_RECASINGS = ((str.upper, 0.02), (lambda text: text[:1].upper() + text[1:], 0.03))
+_RECASINGS = ((str.upper, 0.02), (lambda text: text[:1].upper() + text[1:], 0.05))
 
 
 class LabelledText(NamedTuple):
@@ -47,21 +57,25 @@ def train_tagger(
     recipe: Recipe,
     output: Path,
     names: Mapping[str, Sequence[str]] | None = None,
-    weak: Sequence[LabelledText] = (),
+    silver: Sequence[LabelledText] = (),
     *,
+    teachers: Sequence[Tagger] = (),
     once: Sequence[LabelledText] = (),
     in_use: Mapping[str, Sequence[str]] | None = None,
 ) -> None:
     """`names` are a vocabulary's for some of the types, and stand in for some of the mentions.
 
     So do those `in_use`, which are spelt as texts spell them, and repeated if they are common.
-    The `weak` texts are shared out among the epochs but the last, and those of `once` among all.
+    The `silver` texts are shared out among the epochs but the last, and those of `once` among all.
+    The `teachers` label every word too, even in a text that has no labels of its own.
     """
     types = list(dict.fromkeys(kind for text in [*texts, *once] for kind in text.types))
     torch.manual_seed(recipe.seed)
     model, tokenizer = _load_base(recipe.base, types)
     keep_layers(model, recipe.layers)
     model.to(recipe.device)
+    if teachers:
+        turn_off_dropout(model)
     max_length = min(_MAX_LENGTH, model.config.max_position_embeddings - 2)
     usable = {
         place: own
@@ -71,7 +85,7 @@ def train_tagger(
     written = {place for place, kind in enumerate(types) if (in_use or {}).get(kind)}
     by_text = [list(_tagged_sentences([text], types)) for text in texts]
     counts = Counter(name for own in by_text for each in own for name in _mentions(*each))
-    weak_epochs = max(1, recipe.epochs - 1)
+    silver_epochs = max(1, recipe.epochs - 1)
 
     def make_batches(rng: Draws) -> list[Any]:
         extra = once[rng.epoch :: recipe.epochs]
@@ -86,33 +100,37 @@ def train_tagger(
             ]
             for own in [*by_text, *(list(_tagged_sentences([text], types)) for text in extra)]
         ]
-        if rng.epoch < weak_epochs:
-            shared = weak[rng.epoch :: weak_epochs]
+        if rng.epoch < silver_epochs:
+            shared = silver[rng.epoch :: silver_epochs]
             drawn += (_sample(_tagged_sentences([text], types), Counter(), rng) for text in shared)
-        passages, tags = zip(*(each for own in drawn for each in _passages(own, rng)), strict=True)
+        joined = [each for own in drawn for each in _passages(own, rng)]
+        recased = cut_windows([words for words, _, _ in joined], tokenizer, max_length)
         examples = [
-            (
-                _mask(window, tokenizer, rng),
-                word_tags[window.first : window.first + len(window.pieces)],
-            )
-            for windows, word_tags in zip(
-                cut_windows(passages, tokenizer, max_length), tags, strict=True
-            )
+            # A teacher reads the words as they were written, with none hidden.
+            (_mask(window, tokenizer, rng), tags[own], "\n".join(written[own] if teachers else ()))
+            for windows, (_, tags, written) in zip(recased, joined, strict=True)
             for window in windows
+            for own in [slice(window.first, window.first + len(window.pieces))]
         ]
         rng.shuffle(examples)
-        places = token_batches([window.length for window, _ in examples], recipe.batch_tokens)
+        places = token_batches([window.length for window, *_ in examples], recipe.batch_tokens)
         rng.shuffle(places)
         return [[examples[place] for place in batch] for batch in places]
 
     def loss_of(batch: list[Any]) -> torch.Tensor:
-        logits = word_logits(model, tokenizer, [Window(*window) for window, _ in batch])
-        gold = torch.tensor([row for _, rows in batch for row in rows], device=model.device)
-        return torch.nn.functional.cross_entropy(
-            logits.view(-1, 3), gold.view(-1), ignore_index=_UNLABELLED
+        windows = [Window(*window) for window, *_ in batch]
+        logits = word_logits(model, tokenizer, windows).view(-1, len(types), 3)
+        gold = torch.tensor([row for _, rows, _ in batch for row in rows], device=model.device)
+        loss = cross_entropy(
+            logits.view(-1, 3), gold.view(-1), ignore_index=_UNLABELLED, reduction="sum"
         )
+        if not teachers:
+            return loss / (gold != _UNLABELLED).sum().clamp(min=1)
+        written = [(each[2].split("\n"), w.shapes) for each, w in zip(batch, windows, strict=True)]
+        return (loss + teacher_loss(logits, types, teachers, written)) / gold.numel()
 
-    fit(model, recipe, (texts, usable, weak, once), make_batches, loss_of, output)
+    taught_by = [each.fingerprint for each in teachers]
+    fit(model, recipe, (texts, usable, silver, once, taught_by), make_batches, loss_of, output)
     model.save_pretrained(output)
     tokenizer.model_max_length = max_length
     tokenizer.save_pretrained(output)
@@ -136,13 +154,19 @@ def _sample(
     return [sentence for sentence in sentences if rng.random() < share(sentence)]
 
 
-def _passages(sentences: Sequence[Sentence], rng: random.Random) -> Iterator[Sentence]:
-    """Runs of a text's sentences, of other lengths in each epoch. Some texts are one sentence."""
+def _passages(
+    sentences: Sequence[Sentence], rng: random.Random
+) -> Iterator[tuple[list[Word], Tags, list[str]]]:
+    """Runs of a text's sentences, of other lengths in each epoch. Some texts are one sentence.
+
+    Each has its words, perhaps in another letter case, their tags, and the words as they were.
+    """
     most_words = rng.choice((1, _PASSAGE_WORDS * 2 // 3, _PASSAGE_WORDS, _PASSAGE_WORDS))
     for run in join_sentences([len(words) for words, _ in sentences], most_words):
         yield (
             [word for words, _ in sentences[run] for word in _recase(words, rng)],
             [row for _, tags in sentences[run] for row in tags],
+            [word.text for words, _ in sentences[run] for word in words],
         )
 
 

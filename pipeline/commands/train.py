@@ -8,8 +8,7 @@ from typing import Any
 
 from ontobeam.pipeline.commands import flags
 
-_BASE = "sentence-transformers/all-MiniLM-L6-v2"
-_BASE_HELP = "compact for its biomedical base, or a BERT's hub id or folder (default: %(default)s)"
+_BASE_HELP = "compact, the default, for its biomedical base; or a BERT's hub id or folder"
 _RESUMING = "After an interruption, the same command goes on from the last checkpoint."
 
 
@@ -43,73 +42,64 @@ def add_to(commands: Any) -> None:
         help="a PubTator or BioC file, a folder of them, or CRAFT; each teaches only the types it "
         "labels",
     )
-    tagger.add_argument(
+    _add_inputs(
+        tagger,
         "--vocab",
-        action="append",
-        default=[],
-        metavar="TYPE=SOURCE",
-        help="a vocabulary whose names stand in for some of the type's mentions; repeatable",
+        "TYPE=SOURCE",
+        "a vocabulary whose names stand in for some of the type's mentions",
     )
-    tagger.add_argument(
+    _add_inputs(
+        tagger,
         "--names-from",
-        action="append",
-        default=[],
-        metavar="INPUT",
-        help="take only the names that these documents use and the corpora lack; repeatable",
+        "INPUT",
+        "take only the names that these documents use and the corpora lack",
     )
-    tagger.add_argument(
-        "--once",
-        action="append",
-        default=[],
-        metavar="CORPUS",
-        help="a corpus to go through once in all, not once an epoch; repeatable",
-    )
-    tagger.add_argument(
+    _add_inputs(tagger, "--once", "CORPUS", "a corpus to go through once in all, not once an epoch")
+    _add_inputs(
+        tagger,
         "--silver",
-        action="append",
-        default=[],
-        metavar="CORPUS",
-        help="the same for a machine-labelled one, which is left out of the last epoch; repeatable",
+        "CORPUS",
+        "the same for a machine-labelled one, which is left out of the last epoch",
     )
     flags.add_vocab_encoding(tagger)
-    _add_weak_labels(tagger)
-    _add_layers(tagger)
+    tagger.add_argument(
+        "--teacher",
+        metavar="NAME|FILE",
+        help="a profile whose taggers' probabilities are learnt too (with --unlabelled: compact)",
+    )
+    _add_inputs(tagger, "--unlabelled", "INPUT", "documents that only the teacher labels")
+    _add_layers(tagger, None)
     tagger.add_argument(
         "--types",
         metavar="A,B",
         help="the labels to learn, which may be your own (default: the corpora's built-in types)",
     )
 
-    encoder = _add_model(
-        models, "encoder", "the encoder, on synonyms and linked mentions", 3, 1.5e-4
+    encoder = _add_model(models, "encoder", "the encoder, on synonyms and linked mentions", 5, 5e-4)
+    encoder.set_defaults(batch_tokens=2048, train_embeddings=True)
+    _add_synonyms(encoder, pairs=8000)
+    _add_layers(encoder, 3)
+    encoder.add_argument(
+        "--teacher", metavar="NAME|FILE", help="a profile whose encoder's vectors are learnt too"
     )
-    _add_synonyms(encoder, pairs=5000)
+    encoder.add_argument(
+        "--hold-back",
+        action="store_true",
+        help="leave out the names that `train reranker --in-context` learns from",
+    )
     encoder.add_argument(
         "--pooling",
         choices=("mean", "cls"),
         help="how pieces become one vector (default: as the base says, else mean)",
     )
 
-    reranker = _add_model(models, "reranker", "the re-ranker, on retrieved candidates", 2, 1e-4)
-    _add_synonyms(reranker, pairs=1500)
-    _add_layers(reranker)
+    reranker = _add_model(models, "reranker", "the re-ranker, on retrieved candidates", 2, 3e-4)
+    _add_synonyms(reranker, pairs=5000)
+    _add_layers(reranker, 3)
     reranker.add_argument(
         "--in-context",
         action="store_true",
         help="learn to read the words around a mention, from the corpora; else two bare names",
-    )
-    reranker.add_argument(
-        "--unlabelled",
-        action="append",
-        default=[],
-        metavar="INPUT",
-        help="with --in-context, documents whose defined short forms teach it too; repeatable",
-    )
-    reranker.add_argument(
-        "--profile",
-        default="compact",
-        metavar="NAME|FILE",
-        help="the profile whose encoder retrieves the candidates (default: compact)",
     )
     reranker.add_argument(
         "--confidence-penalty",
@@ -120,7 +110,7 @@ def add_to(commands: Any) -> None:
     )
 
     relations = _add_model(models, "relations", "the relation model", 4, 2e-4)
-    relations.set_defaults(base="compact", batch_tokens=800)
+    relations.set_defaults(batch_tokens=800)
     relations.add_argument(
         "corpora",
         nargs="+",
@@ -133,15 +123,8 @@ def add_to(commands: Any) -> None:
         ("--silver", "the same for a machine-labelled one, which is left out of the last epoch"),
         ("--dev", "a corpus, not trained on, to fit the probabilities and the threshold to"),
     ):
-        relations.add_argument(
-            flag, action="append", default=[], metavar="CORPUS", help=f"{what}; repeatable"
-        )
-    relations.add_argument(
-        "--layers",
-        type=_at_least(1),
-        default=4,
-        help="how many of the base's lowest layers to keep (default: %(default)s)",
-    )
+        _add_inputs(relations, flag, "CORPUS", what)
+    _add_layers(relations, 4)
 
     context = models.add_parser(
         "context",
@@ -158,12 +141,11 @@ def add_to(commands: Any) -> None:
         action="store_true",
         help="learn only the mentions as names, and which of the vocabulary's names go unmarked",
     )
-    context.add_argument(
+    _add_inputs(
+        context,
         "--short-forms",
-        action="append",
-        default=[],
-        metavar="INPUT",
-        help="documents from which to learn what short forms usually stand for; repeatable",
+        "INPUT",
+        "documents from which to learn what short forms usually stand for",
     )
     flags.add_vocab(context)
     flags.add_profile(context)
@@ -189,12 +171,17 @@ def _add_model(
     parser = models.add_parser(name, help=what, description=f"Trains {what}. {_RESUMING}")
     add = parser.add_argument
     add("--output", required=True, type=Path, metavar="DIR", help="a folder for the model")
-    add("--base", default=_BASE, help=_BASE_HELP)
+    add("--base", default="compact", help=_BASE_HELP)
     add("--epochs", type=_at_least(1), default=epochs, help="default: %(default)s")
     add("--learning-rate", type=_at_least(0.0), default=learning_rate, help="default: %(default)s")
     add("--batch-tokens", type=_at_least(1), default=1300, help="default: %(default)s")
     add("--seed", type=_at_least(0), default=0, help="default: %(default)s")
-    add("--train-embeddings", action="store_true", help="train the word embeddings too")
+    add(
+        "--train-embeddings",
+        action=argparse.BooleanOptionalAction,
+        default=False,
+        help="train the word embeddings too (default: only an encoder's)",
+    )
     add("--bfloat16", action="store_true", help="quicker on processors and GPUs that have it")
     add("--checkpoint-seconds", type=_at_least(0.0), default=120, help="default: %(default)s")
     flags.add_device(parser)
@@ -202,32 +189,19 @@ def _add_model(
     return parser
 
 
-def _add_weak_labels(parser: argparse.ArgumentParser) -> None:
+def _add_layers(parser: argparse.ArgumentParser, of_compact: int | None) -> None:
+    default = f"{of_compact} of compact's, or all of another's" if of_compact else "all"
+    parser.set_defaults(compact_layers=of_compact)
     parser.add_argument(
-        "--unlabelled",
-        action="append",
-        default=[],
-        metavar="INPUT",
-        help="documents to learn from too, as the teacher and the vocabularies' names label them; "
-        "repeatable",
-    )
-    parser.add_argument(
-        "--teacher",
-        metavar="NAME|FILE",
-        help="the profile whose taggers label those (default: compact)",
-    )
-    parser.add_argument(
-        "--label-vocab",
-        action="append",
-        default=[],
-        metavar="TYPE=SOURCE",
-        help="a vocabulary whose names label those, and stand in for no mention; repeatable",
+        "--layers",
+        type=_at_least(1),
+        help=f"how many of the base's lowest layers to keep (default: {default})",
     )
 
 
-def _add_layers(parser: argparse.ArgumentParser) -> None:
+def _add_inputs(parser: argparse.ArgumentParser, flag: str, metavar: str, what: str) -> None:
     parser.add_argument(
-        "--layers", type=_at_least(1), help="how many of the base's layers to keep (default: all)"
+        flag, action="append", default=[], metavar=metavar, help=f"{what}; repeatable"
     )
 
 
@@ -238,12 +212,24 @@ def _add_synonyms(parser: argparse.ArgumentParser, pairs: int) -> None:
         metavar="CORPUS",
         help="a PubTator or BioC file with ids, whose mentions are learnt beside the synonyms",
     )
+    _add_inputs(
+        parser,
+        "--silver",
+        "CORPUS",
+        "a machine-labelled one, whose ids are trusted only where they are likely",
+    )
     flags.add_vocab(parser)
+    parser.add_argument(
+        "--profile",
+        default="compact",
+        metavar="NAME|FILE",
+        help="the profile whose encoder retrieves the candidates (default: compact)",
+    )
     parser.add_argument(
         "--pairs",
         type=_at_least(0),
         default=pairs,
-        help="pairs of synonyms to draw from each vocabulary, each epoch (default: %(default)s)",
+        help="synonyms a type: each epoch, or in all with --in-context (default: %(default)s)",
     )
 
 

@@ -2,9 +2,8 @@
 
 import argparse
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import cast
 
 from ontobeam.models.calibration import (
     CONCEPT_WEIGHTS,
@@ -19,18 +18,20 @@ from ontobeam.ontology.index import open_lexicon
 from ontobeam.pipeline.commands.flags import run_options
 from ontobeam.pipeline.corpora import find_corpora
 from ontobeam.pipeline.errors import UsageError
-from ontobeam.pipeline.evaluation.schemes import IdScheme
 from ontobeam.pipeline.gold import read_corpus
 from ontobeam.pipeline.options import check_options
 from ontobeam.pipeline.plan import Plan, make_plan
-from ontobeam.pipeline.stages import steps
-from ontobeam.pipeline.training.verdicts import Verdict, judge, labelled_types
+from ontobeam.pipeline.training.verdicts import (
+    Verdict,
+    judge,
+    labelled_types,
+    up_to_decide,
+    without_concept,
+)
 from ontobeam.transforms.decide import Decider
 from ontobeam.transforms.decide.evidence import Evidence
 from ontobeam.transforms.documents import Document
-from ontobeam.transforms.mentions import changed
 from ontobeam.transforms.running import batches_of
-from ontobeam.transforms.spans import Span
 
 _ENOUGH_FOR_A_TYPE = 100
 # Corpora rarely mention a concept that their vocabulary lacks, but users' texts do. So each choice
@@ -78,42 +79,32 @@ def collect_examples(plan: Plan, corpora: Sequence[Sequence[Document]]) -> dict[
     # The profile will meet concepts that have known or taught mentions, and others that have none.
     bare = {kind: replace(each, known=None) for kind, each in plan.indexes.items()}
     for own in (plan, given):
-        recognize, *later = steps(own)
-        tag = recognize.stage({})
-        tagged = [[tag(batch) for batch in batches_of(corpus)] for corpus in corpora]
-        for indexes in [bare] if bare == plan.indexes else [bare, plan.indexes]:
-            last = [step.name for step in later].index("Decide")
-            *stages, decide = (step.stage(indexes) for step in later[: last + 1])
-            for batches, labelled in zip(tagged, schemes, strict=True):
-                for batch in batches:
-                    for stage in stages:
-                        batch = stage(batch)
-                    _add_examples(examples, batch, labelled, cast(Decider, decide))
+        run, decide = up_to_decide(own, [bare] if bare == plan.indexes else [bare, plan.indexes])
+        for corpus, labelled in zip(corpora, schemes, strict=True):
+            for documents in (each for batch in batches_of(corpus) for each in run(batch)):
+                _add_examples(examples, documents, [judge(d, labelled) for d in documents], decide)
     return examples
 
 
 def _add_examples(
     examples: Mapping[str, Examples],
     documents: Sequence[Document],
-    schemes: Mapping[str, IdScheme],
+    verdicts: Sequence[Sequence[Verdict | None]],
     decide: Decider,
 ) -> None:
-    verdicts = [judge(document, schemes) for document in documents]
     hidden = [
-        replace(document, spans=tuple(_hidden(document, own)))
+        replace(document, spans=tuple(map(without_concept, document.spans, own)))
         for document, own in zip(documents, verdicts, strict=True)
     ]
-    rows = zip(documents, verdicts, decide.weigh(documents), decide.weigh(hidden), strict=True)
-    for document, judged, weighed, bereft in rows:
+    rows = zip(verdicts, decide.weigh(documents), decide.weigh(hidden), strict=True)
+    for judged, weighed, bereft in rows:
         seen = set()
-        for span, verdict, evidence, without in zip(
-            document.spans, judged, weighed, bereft, strict=True
-        ):
+        for verdict, case, without in zip(judged, weighed, bereft, strict=True):
             # A document's repeats of one name are not separate evidence.
-            if not (evidence and verdict) or (id(evidence), verdict) in seen:
+            if not (case and verdict) or (id(case), verdict) in seen:
                 continue
-            seen.add((id(evidence), verdict))
-            own = examples[span.entity_type]
+            seen.add((id(case), verdict))
+            own, evidence = examples[case.span.entity_type], case.evidence
             if evidence.mention:
                 own.mentions.append(Choice([evidence.mention], [0] * verdict.is_mention))
             if verdict.right is not None:
@@ -123,15 +114,7 @@ def _add_examples(
                     Choice(evidence.concepts, verdict.right[:1], 1 - _MISSING_SHARE)
                 )
                 if without:
-                    own.concepts.append(Choice(without.concepts, (), _MISSING_SHARE))
-
-
-def _hidden(document: Document, verdicts: Sequence[Verdict | None]) -> Iterator[Span]:
-    """The spans as they would be if the vocabulary lacked their concepts."""
-    for span, verdict in zip(document.spans, verdicts, strict=True):
-        right = verdict.right if verdict and verdict.is_mention else None
-        kept = (hit for place, hit in enumerate(span.candidates) if place not in (right or ()))
-        yield changed(span, candidates=() if right is None else tuple(kept))
+                    own.concepts.append(Choice(without.evidence.concepts, (), _MISSING_SHARE))
 
 
 def calibrated(profile: Profile, examples: Mapping[str, Examples]) -> Profile:

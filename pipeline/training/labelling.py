@@ -6,7 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from ontobeam.models.bio import Span
-from ontobeam.models.training.tagger import GAP, UNSURE, LabelledText
+from ontobeam.models.tagger import GAP
+from ontobeam.models.training.tagger import UNSURE, LabelledText
 from ontobeam.pipeline.errors import UsageError
 from ontobeam.pipeline.gold import read_corpus
 from ontobeam.transforms.documents import Document

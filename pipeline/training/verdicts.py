@@ -1,13 +1,19 @@
 """What a corpus says of the spans that the pipeline has in play, and of their candidates."""
 
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import reduce
+from typing import NamedTuple, cast
 
 from ontobeam.ontology.lexicon import Lexicon
 from ontobeam.pipeline.evaluation.schemes import IdScheme, scheme_of
 from ontobeam.pipeline.gold import NO_IDS
+from ontobeam.pipeline.plan import Plan
+from ontobeam.pipeline.stages import steps
+from ontobeam.transforms.decide import Decider
 from ontobeam.transforms.documents import Document
 from ontobeam.transforms.entity_types import type_of_label
+from ontobeam.transforms.mentions import changed
+from ontobeam.transforms.running import Indexes
 from ontobeam.transforms.spans import Span
 
 _FAMILY = "FPLX:"  # Corpora leave families of genes out, or give them their members' ids.
@@ -16,6 +22,29 @@ _FAMILY = "FPLX:"  # Corpora leave families of genes out, or give them their mem
 class Verdict(NamedTuple):
     is_mention: bool
     right: tuple[int, ...] | None  # The places of the right candidates. None if it doesn't say.
+
+
+def up_to_decide(
+    plan: Plan, variants: Sequence[Indexes]
+) -> tuple[Callable[[Sequence[Document]], Iterator[list[Document]]], Decider]:
+    """A function that gives a batch as it reaches Decide, with each set of indexes; and Decide."""
+    recognize, *later = steps(plan)
+    last = [step.name for step in later].index("Decide")
+    tag = recognize.stage({})
+    linkers = [[step.stage(indexes) for step in later[:last]] for indexes in variants]
+
+    def run(batch: Sequence[Document]) -> Iterator[list[Document]]:
+        tagged = tag(batch)
+        return (reduce(lambda own, stage: stage(own), stages, tagged) for stages in linkers)
+
+    return run, cast(Decider, later[last].stage({}))
+
+
+def without_concept(span: Span, verdict: Verdict | None) -> Span:
+    """The span as it would be if the vocabulary lacked its concept."""
+    right = verdict.right if verdict and verdict.is_mention else None
+    kept = (hit for place, hit in enumerate(span.candidates) if place not in (right or ()))
+    return changed(span, candidates=() if right is None else tuple(kept))
 
 
 def labelled_types(

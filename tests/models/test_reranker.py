@@ -33,7 +33,7 @@ def test_the_words_around_a_mention_count(reranker):
     enzyme = asked("The activities of superoxide dismutase and ", " fell in the liver.")
     scan = asked("Every patient had a ", " scan of the head.")
     of_enzyme, of_scan = reranker.answers([enzyme, scan])
-    assert of_enzyme > of_scan + 0.2
+    assert of_enzyme.mention > of_scan.mention + 0.5
 
 
 def test_int8_scores_are_near_the_exact_ones(reranker, compact, cache):

@@ -1,7 +1,7 @@
 """Decide: scores each span's candidates, links it to the best or to none, and settles overlaps."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 
 from ontobeam.models.calibration import Scorer
@@ -13,13 +13,31 @@ from ontobeam.transforms.caching import BatchCache
 from ontobeam.transforms.correct import Corrections, correct
 from ontobeam.transforms.decide.evidence import Evidence, Setting, evidence_for, settings_of
 from ontobeam.transforms.decide.overlaps import fill_gaps, settle
-from ontobeam.transforms.decide.questions import questions_on
+from ontobeam.transforms.decide.questions import Questions, questions_on, with_answers
 from ontobeam.transforms.documents import Document
 from ontobeam.transforms.mentions import KEPT_CANDIDATES, Candidate, changed
 from ontobeam.transforms.spans import Span
 from ontobeam.transforms.storage.artifacts import local_checkpoint
 
 _CACHED_ANSWERS = 5_000  # Few come again, since a question has the words around its span.
+
+
+@dataclass(slots=True)
+class Case:
+    """A span to decide, and its repeats in the document."""
+
+    span: Span
+    evidence: Evidence
+    scores: list[float]  # Its candidates'.
+    questions: Questions
+
+    def ranked(self) -> tuple[Candidate, ...]:
+        """The best first. Of equals, that is the one to which the vocabulary gives precedence."""
+        scored = zip(self.scores, self.span.candidates, self.evidence.concepts, strict=True)
+        return tuple(
+            Candidate(hit.concept_id, hit.concept_name, score, hit.name, hit.known, evidence)
+            for score, hit, evidence in sorted(scored, key=lambda each: -each[0])[:KEPT_CANDIDATES]
+        )
 
 
 class Decider:
@@ -30,9 +48,9 @@ class Decider:
         device: str,
         corrections: Corrections | None = None,
     ) -> None:
-        reranker = Reranker(local_checkpoint(profile.reranker), cache_dir(), choose_device(device))
-        self._reads_context = reranker.reads_context
-        self._answers = BatchCache(reranker.answers, _CACHED_ANSWERS)
+        checkpoint = local_checkpoint(profile.reranker)
+        self._reranker = Reranker(checkpoint, cache_dir(), choose_device(device))
+        self._answers = BatchCache(self._reranker.answers, _CACHED_ANSWERS)
         self._profile, self._min_score, self._corrections = profile, min_score, corrections or {}
         self._scorer = cache(lambda kind: Scorer(profile.calibration_of(kind)))
 
@@ -40,49 +58,44 @@ class Decider:
         # Overrides come first, so that the next candidate takes a forbidden one's place.
         documents = [replace(d, spans=correct(d.spans, self._corrections)) for d in documents]
         decided = []
-        for document, evidence in zip(documents, self.weigh(documents), strict=True):
-            ranked: dict[int, tuple[Candidate, ...]] = {}
-            spans = []
-            for span, own in zip(document.spans, evidence, strict=True):
-                if own and id(own) not in ranked:
-                    ranked[id(own)] = rank(span, own, self._scorer(span.entity_type))
-                spans.append(link(span, ranked[id(own)], self._min_score) if own else span)
+        for document, cases in zip(documents, self.weigh(documents), strict=True):
+            ranked = {id(case): case.ranked() for case in _distinct(cases)}
+            spans = [
+                link(span, ranked[id(case)], self._min_score) if case else span
+                for span, case in zip(document.spans, cases, strict=True)
+            ]
             kept = settle([s for s in spans if not s.added], self._profile.min_score)
             kept = fill_gaps(kept, [s for s in spans if s.added])
             decided.append(replace(document, spans=(), mentions=(*map(Span.without_notes, kept),)))
         return decided
 
-    def weigh(self, documents: Sequence[Document]) -> list[list[Evidence | None]]:
-        """For each span that is still open. A document's repeats share the first's."""
+    def weigh(self, documents: Sequence[Document]) -> list[list[Case | None]]:
+        """The case of each span that is still open, with the cross-encoder's answers."""
+        cases = [self.cases(document, self._reranker.reads_context) for document in documents]
+        doubtful = [case for own in cases for case in _distinct(own) if case.questions]
+        answers = self._answers.get(each for case in doubtful for each in case.questions.values())
+        for case in doubtful:
+            own = {place: answers[question] for place, question in case.questions.items()}
+            linking, corrects = self._profile.linking, self._reranker.corrects
+            case.evidence = with_answers(case.evidence, own, linking, corrects)
+            case.scores = self._scorer(case.span.entity_type)(*case.evidence)
+        return cases
+
+    def cases(self, document: Document, in_context: bool) -> list[Case | None]:
+        """The same before the cross-encoder is asked."""
         linking = self._profile.linking
-        settings = [settings_of(d.spans, linking.document) for d in documents]
-        asked = [
-            {
-                each: questions_on(document.text, each, linking, self._reads_context)
-                for each in dict.fromkeys(filter(None, own))
-            }
-            for document, own in zip(documents, settings, strict=True)
-        ]
-        answers = self._answers.get(
-            question for own in asked for each in own.values() for question in each.values()
-        )
-        weighed = []
-        for own, questions in zip(settings, asked, strict=True):
-            found: dict[Setting | None, Evidence] = {
-                setting: evidence_for(setting, {c: answers[q] for c, q in by_concept.items()})
-                for setting, by_concept in questions.items()
-            }
-            weighed.append([found.get(setting) for setting in own])
-        return weighed
+        settings = settings_of(document.spans, linking.document)
+        found: dict[Setting | None, Case] = {}
+        for setting in dict.fromkeys(filter(None, settings)):
+            span, evidence = setting.span, evidence_for(setting)
+            scores = self._scorer(span.entity_type)(*evidence)
+            questions = questions_on(document.text, span, scores, linking, in_context)
+            found[setting] = Case(span, evidence, scores, questions)
+        return list(map(found.get, settings))
 
 
-def rank(span: Span, evidence: Evidence, scorer: Scorer) -> tuple[Candidate, ...]:
-    """The best first. Of equals, that is the one to which the vocabulary gives precedence."""
-    scored = zip(scorer(*evidence), span.candidates, evidence.concepts, strict=True)
-    best = sorted(scored, key=lambda each: -each[0])[:KEPT_CANDIDATES]
-    return tuple(
-        Candidate(h.concept_id, h.concept_name, score, h.name, h.known, e) for score, h, e in best
-    )
+def _distinct(cases: Iterable[Case | None]) -> Iterable[Case]:
+    return {id(case): case for case in cases if case}.values()
 
 
 def link(span: Span, candidates: tuple[Candidate, ...], min_score: float) -> Span:

@@ -16,7 +16,6 @@ _TEMPERATURE = 0.03
 _FAR = 0.6  # A cosine that says nothing for a concept.
 _LEAST_SUPPORT = 0.05
 _LONG = 20  # Characters in a name, past which more say nothing.
-_SUREST = 0.005
 _KNOWN = 4  # A known mention counts as this many names, which no other evidence outweighs.
 
 Votes = Mapping[tuple[str, str], Mapping[str, float]]  # By type and concept, and then by query.
@@ -85,28 +84,25 @@ def _votes(spans: Sequence[Span]) -> Votes:
     return {key: dict(sorted(own.items(), key=lambda v: -v[1])[:2]) for key, own in votes.items()}
 
 
-def evidence_for(setting: Setting, answers: Mapping[str, float]) -> Evidence:
-    """`answers` are the cross-encoder's, by concept."""
+def evidence_for(setting: Setting) -> Evidence:
+    """All but the cross-encoder's."""
     span = setting.span
-    concepts = list(_concept_evidence(setting, answers))
+    concepts = list(_concept_evidence(setting))
     if span.ner_score is None and not span.proposed:
         return Evidence(None, concepts)
-    first = span.candidates[0]
-    best = min(max(*answers.values(), _SUREST), 1 - _SUREST) if answers else None
     mention = MentionEvidence(
         doubt=setting.doubt,
         proposed=span.proposed,
         backed=setting.backed,
-        nearness=first.similarity - 1,
+        nearness=span.candidates[0].similarity - 1,
         long_name=span.proposed * min(len(span.folded), _LONG) / 10,
         marked=concepts[0].known,
-        verified=best - 1 if best else 0.0,
-        vouched=log(best / (1 - best)) if best and span.proposed else 0.0,
+        verified=0.0,
     )
     return Evidence(mention, concepts)
 
 
-def _concept_evidence(setting: Setting, answers: Mapping[str, float]) -> Iterator[ConceptEvidence]:
+def _concept_evidence(setting: Setting) -> Iterator[ConceptEvidence]:
     span = setting.span
     query = span.folded
     owners = [hit for hit in span.candidates if hit.name == query]
@@ -123,7 +119,7 @@ def _concept_evidence(setting: Setting, answers: Mapping[str, float]) -> Iterato
         votes = setting.votes.get((span.entity_type, hit.concept_id))
         yield ConceptEvidence(
             cosine=hit.similarity,
-            relevance=answers.get(hit.concept_id, float(named and not answers)),
+            relevance=0.0,
             preferred=preferred,
             known=known,
             outnamed=0 if named else _KNOWN if claimed else settled,

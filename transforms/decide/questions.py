@@ -1,53 +1,70 @@
-"""Chooses which of a span's candidates the cross-encoder reads, and what it is asked."""
+"""Chooses which of a span's candidates the cross-encoder reads, and takes in its answers."""
+
+from collections.abc import Mapping, Sequence
+from math import log, tanh
 
 from ontobeam.models.linking import Linking
-from ontobeam.models.reranker import Question
-from ontobeam.transforms.decide.evidence import Setting
-from ontobeam.transforms.entity_types import describe
+from ontobeam.models.reranker import Answer, Question
+from ontobeam.transforms.decide.evidence import Evidence
 from ontobeam.transforms.spans import Hit, Span
 from ontobeam.transforms.text.names import is_short_form
 
-_DOUBTED = 0.35  # That is a tagger's confidence of 0.88.
+# Outside these scores, an answer would hardly ever change the link.
+_HOPELESS, _SURE = 0.06, 0.8
+_CONTENDING = 0.04  # Of the best candidate's score.
+_NEARLY_NONE = 0.01
+
+Questions = dict[int, Question]  # By the candidate's place, with the likeliest first.
 
 
 def questions_on(
-    text: str, setting: Setting, linking: Linking, in_context: bool
-) -> dict[str, Question]:
-    """By concept. Two bare names tell it nothing about a query that is a name."""
-    span = setting.span
-    if in_context:
-        return {hit.concept_id: question(text, span, hit) for hit in in_question(setting, linking)}
-    if linking.order == "evidence" and any(hit.name == span.folded for hit in span.candidates):
-        return {}
-    return {
-        h.concept_id: Question("", span.folded, "", "", h.name) for h in _nearest(span, linking)
-    }
+    text: str, span: Span, scores: Sequence[float], linking: Linking, in_context: bool
+) -> Questions:
+    """`scores` are the candidates' without the cross-encoder."""
+    hits, best = span.candidates, max(scores)
+    if linking.order == "evidence":
+        # Only its context shows that a short form has another sense than the usual one.
+        is_sure = best >= _SURE and not is_short_form(span.query, span.folded)
+        # Two bare names say nothing about a query that is a name.
+        if is_sure or best < _HOPELESS or (hits[0].name == span.folded and not in_context):
+            return {}
+    least = best * _CONTENDING if linking.order == "evidence" else 0
+    read: dict[str, Question] = {}
+    questions = {}
+    for place in sorted(range(len(hits)), key=lambda place: -scores[place]):
+        hit = hits[place]
+        key = hit.concept_name.lower()  # One answer serves a gene and its orthologs.
+        is_near = scores[place] >= least and hit.similarity >= hits[0].similarity - linking.margin
+        if key not in read and is_near and len(read) < linking.reranked:
+            bare = Question("", span.folded, "", "", hit.name)
+            read[key] = _question(text, span, hit) if in_context else bare
+        if key in read:
+            questions[place] = read[key]
+    return questions
 
 
-def _nearest(span: Span, linking: Linking) -> list[Hit]:
-    near = span.candidates[: linking.reranked]
-    return [hit for hit in near if hit.similarity >= near[0].similarity - linking.margin]
-
-
-def in_question(setting: Setting, linking: Linking) -> list[Hit]:
-    """None, if the tagger is sure of the span and it is the one name of one concept."""
-    span = setting.span
-    if linking.order == "scores" or not linking.reranked:
-        return _nearest(span, linking)
-    first = span.candidates[0]
-    named = [hit for hit in span.candidates if hit.name == span.folded]
-    if not named:
-        near = _nearest(span, linking)
-        return near + [h for h in span.candidates if (h.inner or h.misspelt) and h not in near][:2]
-    is_official = describe(span.entity_type).symbols and first.preferred
-    is_bare = is_short_form(span.query, span.folded) and (span.query.isalpha() or not is_official)
-    rivals = [hit for hit in named if hit.taxon in (named[0].taxon, None)]
-    named = rivals[:1] if first.known and not is_bare else rivals
-    is_doubted = span.proposed or setting.doubt >= _DOUBTED
-    return named[: linking.reranked] if named[1:] or is_bare or is_doubted else []
-
-
-def question(text: str, span: Span, hit: Hit) -> Question:
+def _question(text: str, span: Span, hit: Hit) -> Question:
     """A name that is the query would tell it nothing, so it gets the concept's own."""
-    name = (hit.gloss or hit.concept_name).lower() if hit.name == span.folded else hit.name
-    return Question.at(text, span.start, span.end, span.query, span.entity_type, name)
+    own = (hit.gloss or hit.concept_name).lower()
+    name = own if hit.name == span.folded else hit.name
+    more = ("" if hit.name == span.folded or hit.preferred else f", {own}") + (
+        f"; {hit.parent.lower()}" if hit.parent else ""
+    )
+    return Question.at(text, span.start, span.end, span.query, span.entity_type, name, more)
+
+
+def with_answers(
+    evidence: Evidence, answers: Mapping[int, Answer], linking: Linking, corrects: bool
+) -> Evidence:
+    """A model that wasn't trained to correct the other evidence mustn't outweigh it."""
+    mention, concepts = evidence.mention, list(evidence.concepts)
+    for place, answer in answers.items():
+        own = answer.concept if corrects else tanh(answer.concept / 2)
+        if linking.order == "scores":  # The papers add its probability to the cosine.
+            cosine = min(max(concepts[place].cosine, _NEARLY_NONE), 1 - _NEARLY_NONE)
+            own = (1 + tanh((answer.concept + corrects * log(cosine / (1 - cosine))) / 2)) / 2
+        concepts[place] = concepts[place]._replace(relevance=own)
+    if mention:
+        odds = [each.mention for each in answers.values()]
+        mention = mention._replace(verified=odds[0] if corrects else tanh(max(odds) / 2))
+    return Evidence(mention, concepts)

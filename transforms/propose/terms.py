@@ -7,6 +7,7 @@ import regex
 
 from ontobeam.models.context import Context
 from ontobeam.models.folding import fold
+from ontobeam.ontology.concepts import Scope
 from ontobeam.ontology.index import IndexDescriptor, open_lexicon
 from ontobeam.ontology.lexicon import Lexicon
 from ontobeam.transforms.mentions import changed
@@ -60,7 +61,7 @@ def _is_word(name: str, lexicon: Lexicon) -> bool:
 
 def terms(lexicon: Lexicon, folded: bool = True) -> Iterator[tuple[str, str]]:
     """The exact names that need no context to be sure, each with its concept."""
-    for written, concept_id in lexicon.exact_names():
+    for written, concept_id in lexicon.names_within(Scope.EXACT):
         name = written if folded else fold(written)
         for term in dict.fromkeys((name, _PATHWAY.sub("", name), _ACTION.sub(r"\2 of \1", name))):
             if is_term(term):

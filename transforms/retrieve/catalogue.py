@@ -28,6 +28,7 @@ class Catalogue:
         self._species = index.lexicon.taxon_count()
         self.several_species = self._species > 1
         self._orthologs = lru_cache(maxsize=20_000)(self._in_other_species)
+        self._parent = lru_cache(maxsize=20_000)(self._first_parent)
         self._known = index.known.lexicon.concepts_by_name() if index.known else {}
         self._familiar = Counter(concept_id for own in self._known.values() for concept_id in own)
 
@@ -130,11 +131,17 @@ class Catalogue:
             misspelt=not is_name and is_misspelling(query, match.name),
             spellings=self._spellings(match) if is_name else (),
             gloss=self._gloss(match.concept_id) if is_gene and is_name else "",
+            parent="" if is_gene else self._parent(match.concept_id),
         )
 
     def _spellings(self, match: Match) -> tuple[str, ...]:
         is_short = len(match.name) <= _SHORT_NAME
         return spellings(self.index.lexicon, match.concept_id, match.name) if is_short else ()
+
+    def _first_parent(self, concept_id: str) -> str:
+        lexicon = self.index.lexicon
+        parents = filter(lexicon.__contains__, lexicon.concept(concept_id, ("parents",))["parents"])
+        return next((lexicon.concept(each, ("name",))["name"] for each in parents), "")
 
     def _gloss(self, concept_id: str) -> str:
         """A gene's first synonym in words is its official description."""

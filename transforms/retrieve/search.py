@@ -1,5 +1,6 @@
 """Finds each query's candidates. Most queries are repeats, and are searched for once."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import partial
 
@@ -8,7 +9,7 @@ import numpy as np
 from ontobeam.models.context import Context, Cosines
 from ontobeam.models.encoder import Encoder
 from ontobeam.transforms.caching import BatchCache
-from ontobeam.transforms.mentions import changed
+from ontobeam.transforms.mentions import KEPT_CANDIDATES, changed
 from ontobeam.transforms.retrieve.catalogue import Catalogue
 from ontobeam.transforms.retrieve.species import without_hosts
 from ontobeam.transforms.spans import Hit, Hits
@@ -44,17 +45,22 @@ class Searcher:
         encoded = iter(self._encoder.encode(new))
         vectors = np.stack([next(encoded) if own is None else own for own in stored])
         found: dict[int, Hits] = {}
-        for kind, catalogue in self._catalogues.items():
-            if places := [place for place, key in enumerate(keys) if key[0] == kind]:
-                queries = [keys[place][1] for place in places]
-                own = catalogue.search(queries, vectors[places], self._count)
-                if self._inner:
-                    own = self._with_inner(catalogue, queries, vectors[places], own)
-                if kind == "species":
-                    own = list(map(without_hosts, queries, own))
-                if kind in self._contexts:
-                    own = list(map(partial(self._in_context, kind), vectors[places], own))
-                found.update(zip(places, own, strict=True))
+        alike = defaultdict(list)
+        for place, (kind, folded) in enumerate(keys):
+            # A name's own concepts are nearly always meant, so few others are worth weighing.
+            owners = self._catalogues[kind].index.look_up(folded)
+            few = 0 < len({each.concept_name for each in owners}) < KEPT_CANDIDATES
+            alike[kind, min(self._count, KEPT_CANDIDATES) if few else self._count].append(place)
+        for (kind, count), places in alike.items():
+            catalogue, queries = self._catalogues[kind], [keys[place][1] for place in places]
+            own = catalogue.search(queries, vectors[places], count)
+            if self._inner:
+                own = self._with_inner(catalogue, queries, vectors[places], own)
+            if kind == "species":
+                own = list(map(without_hosts, queries, own))
+            if kind in self._contexts:
+                own = list(map(partial(self._in_context, kind), vectors[places], own))
+            found.update(zip(places, own, strict=True))
         return [found[place] for place in range(len(keys))]
 
     def _with_inner(

@@ -86,7 +86,8 @@ def with_usable_calibration(profile: Profile) -> Profile:
         return profile
     _log.warning(
         "This corpus's scores were fitted for an earlier release, so new documents are scored with "
-        "today's weights. To link the old ones alike: ontobeam refresh --output DIR --relink"
+        "today's weights. To link the old ones alike: ontobeam refresh --output DIR --relink. The "
+        "weights suit today's models best, which --rebuild brings in."
     )
     shipped = load_profile("compact")
     return replace(

@@ -118,8 +118,21 @@ def test_an_encoder_learns_synonyms_and_mentions(train, vocab_flags, write_pubta
     assert (queries @ names.T).argmax(1).tolist() == [0, 1, 2]
 
 
+def test_an_encoder_learns_a_teachers_vectors(train, vocab_flags, cache, tmp_path):
+    names = ["heart attack", "kidney disease", "myocardial infarction"]
+    taught = Encoder(load_profile("compact").encoder, cache).encode(names)
+
+    def agreement(name, *flags):
+        flags += ("--base=compact", "--layers=1", "--learning-rate=1e-3", "--epochs=20")
+        train("encoder", vocab_flags[0], "--pairs=20", *flags, "--output", tmp_path / name)
+        return (Encoder(Checkpoint(str(tmp_path / name)), cache).encode(names) * taught).sum(1)
+
+    assert (agreement("student", "--teacher=compact") > agreement("alone") + 0.15).all()
+
+
 def test_a_reranker_learns_synonyms(train, vocab_flags, cache):
-    reranker = Reranker(train("reranker", vocab_flags[0], "--pairs=60", "--epochs=60"), cache)
+    flags = ["--pairs=60", "--epochs=100", "--learning-rate=0.003"]
+    reranker = Reranker(train("reranker", vocab_flags[0], *flags), cache)
     synonyms = [("heart attack", "myocardial infarction"), ("nephropathy", "kidney disease")]
     others = [("heart attack", "gout"), ("nephropathy", "hepatitis b")]
     assert min(reranker.relevance(synonyms)) > max(reranker.relevance(others))
@@ -215,12 +228,13 @@ def test_a_reranker_learns_a_short_forms_sense_from_its_context(
     corpus = write_pubtator(*((text, ("AS", "Disease", ids)) for text, ids in senses * 4))
     flags = ["--in-context", corpus, vocab_flags[0], "--epochs=150", "--learning-rate=0.003"]
     questions = [
-        Question(before, "AS", ".", "disease", name)
+        Question(before, "AS", ".", "disease", name, "; disease")
         for before in ("The spine stiffens in ", "Speech is absent in ")
         for name in ("ankylosing spondylitis", "angelman syndrome")
     ]
     answers = Reranker(train("reranker", *flags), cache).answers(questions)
-    assert [each > 0.5 for each in answers] == [True, False, False, True]
+    odds = [each.concept for each in answers]
+    assert min(odds[0] - odds[1], odds[3] - odds[2]) > 1
 
 
 def test_names_and_short_forms_are_taught(

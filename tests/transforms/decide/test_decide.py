@@ -78,3 +78,11 @@ def test_no_evidence_outweighs_a_known_mention(decide):
     rival = changed(known, concept_id="T:2", known=False, preferred=True, known_names=500)
     elsewhere = span(changed(rival, name="hypernephroma"), query="hypernephroma")
     assert decide(span(known, rival), changed(elsewhere, start=1))[0].concept_id == known.concept_id
+
+
+@pytest.mark.parametrize("reranked", [0, 4])
+def test_by_the_papers_sum_a_name_is_linked(tmp_path, vocab, reranked):
+    settings = f'order = "scores"\nrelevance_weight = 0.5\nreranked = {reranked}'
+    (path := tmp_path / "p.toml").write_text(f'extends = "compact"\n[linking]\n{settings}')
+    (mention,) = Annotator(vocab, profile=path, given_spans=True).link("asthma", "disease")
+    assert (mention.concept_id, mention.score > 0.8) == ("T:D8", True)

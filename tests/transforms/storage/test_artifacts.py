@@ -85,10 +85,11 @@ def test_a_listing_cannot_reach_outside_its_folder(gcs, store):
         artifacts.local_file(f"{folder}/file")
 
 
-def test_the_shipped_models_keep_their_fingerprints_and_hub_ids(store):
+def test_the_shipped_models_keep_their_fingerprints(store):
     profile = load_profile("compact")
     published = artifacts.publish_profile(profile, store)
-    assert published.encoder.model == profile.encoder.model
+    from_hub = Checkpoint("google-bert/bert-base-cased", "a-revision")
+    assert artifacts.publish_checkpoint(from_hub, store) == from_hub
     assert all(each.differences.startswith(store) for each in published.taggers)
     for role in ("encoder", "reranker"):
         assert getattr(published, role).differences.startswith(store)
