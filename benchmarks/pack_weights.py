@@ -17,8 +17,8 @@ from ontobeam.models.profile import load_profile
 from ontobeam.ontology.cache import cache_dir
 
 # Chosen on the development sets.
-MIN_CONFIDENCE = dict.fromkeys(("disease", "gene", "process", "species", "variant"), 0.7)
-MIN_CONFIDENCE |= {"chemical": 0.6, "cell_type": 0.6, "cell_line": 0.8}
+MIN_CONFIDENCE = dict.fromkeys(("disease", "chemical", "gene", "species", "cell_type"), 0.35)
+MIN_CONFIDENCE |= {"process": 0.7, "variant": 0.7, "cell_line": 0.8}
 
 
 def save_mean(folders: Sequence[Path], output: Path) -> None:

@@ -21,6 +21,8 @@ class Linking:
     order: str = "evidence"  # By the calibration's weighing of all of it, or by that sum alone.
     # Whether the vocabularies propose spans beside the tagger, and names inside a longer span.
     proposals: bool = False
+    # A span in which the tagger has less confidence than this is kept only if it gets a link.
+    sure_span: float = 0.0
 
     def __post_init__(self) -> None:
         if self.order not in ORDERS:

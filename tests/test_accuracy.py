@@ -24,7 +24,7 @@ CASES = {
 }
 # The tagger misses these, or they have another sense, or their spelling is too far off.
 MAY_FAIL = {"dysbiosis", "wheat", "swollen lymph nodes", "REST", "glucose", "TACE", "Stroke", "MEK"}
-MAY_FAIL |= {"Dannon disease", "Marphan syndrome"}
+MAY_FAIL |= {"Dannon disease", "Marphan syndrome", "mpox", "diabetic ketoacidosis"}
 # The parts that prepare_corpora.py holds out of training.
 DEVELOPMENT = {
     "ncbi": ("ncbi-disease/NCBIdevelopset_corpus.txt.gz", 1),

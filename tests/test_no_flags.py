@@ -11,7 +11,7 @@ from ontobeam.pipeline import Annotator
 FILE = Path(__file__).parent.parent / "benchmarks" / "cases-default.jsonl"
 CASES = list(map(json.loads, FILE.read_text("utf-8").splitlines()))
 # The tagger misses or misreads these, and the cross-encoder does not set it right.
-MAY_FAIL = {"miR-1", "C5", "Myc"}
+MAY_FAIL = {"miR-1", "NF-kappaB", "Myc"}
 
 
 @pytest.fixture(scope="module")

@@ -12,7 +12,7 @@ from ontobeam.ontology.cache import cache_dir
 from ontobeam.transforms.caching import BatchCache
 from ontobeam.transforms.correct import Corrections, correct
 from ontobeam.transforms.decide.evidence import Evidence, Setting, evidence_for, settings_of
-from ontobeam.transforms.decide.overlaps import fill_gaps, settle
+from ontobeam.transforms.decide.overlaps import fill_gaps, settle, without_doubtful
 from ontobeam.transforms.decide.questions import Questions, questions_on, with_answers
 from ontobeam.transforms.documents import Document
 from ontobeam.transforms.mentions import KEPT_CANDIDATES, Candidate, changed
@@ -64,8 +64,9 @@ class Decider:
                 link(span, ranked[id(case)], self._min_score) if case else span
                 for span, case in zip(document.spans, cases, strict=True)
             ]
-            kept = settle([s for s in spans if not s.added], self._profile.min_score)
-            kept = fill_gaps(kept, [s for s in spans if s.added])
+            least, found = self._profile.min_score, [s for s in spans if not s.added]
+            found = without_doubtful(found, self._profile.linking.sure_span, least)
+            kept = fill_gaps(settle(found, least), [s for s in spans if s.added])
             decided.append(replace(document, spans=(), mentions=(*map(Span.without_notes, kept),)))
         return decided
 

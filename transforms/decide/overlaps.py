@@ -1,4 +1,4 @@
-"""Settles which of several overlapping spans become mentions."""
+"""Settles which of the spans in play become mentions."""
 
 from collections.abc import Sequence
 
@@ -10,6 +10,20 @@ from ontobeam.transforms.text.names import CAUSED
 _UNNESTED = RIVAL_TYPES - {"variant"}  # A variant's span may hold a gene's: "JAK2 V617F".
 
 _Place = tuple[int, int, str]  # A start, an end and a type. A composite's parts share one.
+
+
+def without_doubtful(spans: Sequence[Span], sure: float, least: float) -> list[Span]:
+    """A span that the tagger is nowhere `sure` of stays only if its score reaches `least`."""
+
+    def name(span: Span) -> tuple[str, str]:
+        return span.entity_type, span.text.lower()
+
+    trusted = {name(s) for s in spans if s.ner_score is not None and s.ner_score >= sure}
+    return [
+        s
+        for s in spans
+        if s.ner_score is None or s.overridden or name(s) in trusted or (s.score or 0) >= least
+    ]
 
 
 def settle(spans: Sequence[Span], least: float) -> tuple[Span, ...]:

@@ -10,8 +10,8 @@ from ontobeam.transforms.spans import Hit, Span
 from ontobeam.transforms.text.names import is_short_form
 
 # Outside these scores, an answer would hardly ever change the link.
-_HOPELESS, _SURE = 0.06, 0.8
-_CONTENDING = 0.04  # Of the best candidate's score.
+_HOPELESS, _SURE = 0.08, 0.7
+_CONTENDING = 0.15  # Of the best candidate's score.
 _NEARLY_NONE = 0.01
 
 Questions = dict[int, Question]  # By the candidate's place, with the likeliest first.
@@ -33,7 +33,9 @@ def questions_on(
     questions = {}
     for place in sorted(range(len(hits)), key=lambda place: -scores[place]):
         hit = hits[place]
-        key = hit.concept_name.lower()  # One answer serves a gene and its orthologs.
+        # It isn't told the species, so one answer serves a gene and its orthologs.
+        is_ortholog = hit.taxon not in (None, hits[0].taxon) and hit.name == hits[0].name
+        key = (hits[0] if is_ortholog else hit).concept_name.lower()
         is_near = scores[place] >= least and hit.similarity >= hits[0].similarity - linking.margin
         if key not in read and is_near and len(read) < linking.reranked:
             bare = Question("", span.folded, "", "", hit.name)

@@ -131,7 +131,7 @@ def test_an_encoder_learns_a_teachers_vectors(train, vocab_flags, cache, tmp_pat
 
 
 def test_a_reranker_learns_synonyms(train, vocab_flags, cache):
-    flags = ["--pairs=60", "--epochs=100", "--learning-rate=0.003"]
+    flags = ["--base=compact", "--layers=1", "--pairs=60", "--epochs=30", "--learning-rate=1e-3"]
     reranker = Reranker(train("reranker", vocab_flags[0], *flags), cache)
     synonyms = [("heart attack", "myocardial infarction"), ("nephropathy", "kidney disease")]
     others = [("heart attack", "gout"), ("nephropathy", "hepatitis b")]

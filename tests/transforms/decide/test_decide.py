@@ -86,3 +86,10 @@ def test_by_the_papers_sum_a_name_is_linked(tmp_path, vocab, reranked):
     (path := tmp_path / "p.toml").write_text(f'extends = "compact"\n[linking]\n{settings}')
     (mention,) = Annotator(vocab, profile=path, given_spans=True).link("asthma", "disease")
     assert (mention.concept_id, mention.score > 0.8) == ("T:D8", True)
+
+
+def test_a_span_that_the_tagger_doubts_is_kept_only_with_a_link(decide):
+    named, unknown = span(hit("renal tumors", preferred=True)), span(hit("gout", 0.4))
+    assert [m.status for m in decide(changed(named, ner_score=0.68))] == ["linked"]
+    assert decide(changed(unknown, ner_score=0.68)) == ()
+    assert [m.status for m in decide(changed(unknown, ner_score=0.9))] == ["below_threshold"]
