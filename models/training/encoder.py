@@ -112,7 +112,7 @@ def spread_out(encoder: Encoder, vocabularies: Sequence[Synonyms]) -> None:
 
     It brings the cosines down to the teacher's, and more right concepts among the nearest.
     """
-    rng, names = random.Random(0), []
+    rng, names = random.Random(0), list[str]()
     for synonyms in vocabularies:
         drawn = synonym_pairs(synonyms, round(_SAMPLE * synonyms.weight), rng)
         names += (pair.query for pair in drawn)
