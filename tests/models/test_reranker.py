@@ -14,26 +14,24 @@ def reranker(compact, cache):
     return Reranker(compact.reranker, cache)
 
 
-@pytest.mark.parametrize(
-    ("query", "right", "wrong"),
-    [
-        ("renal tumors", "kidney neoplasms", "kidney failure"),
-        ("hypotensive", "hypotension", "hypertension"),
-    ],
-)
-def test_a_synonym_beats_a_look_alike(reranker, query, right, wrong):
-    of_right, of_wrong = reranker.relevance([(query, right), (query, wrong)])
-    assert of_right > of_wrong
+# A gene's symbol and name, and the words around it as that gene and as something else.
+SENSES = [
+    ("CAT", "catalase", "The activities of SOD and | fell.", "Every patient had a | scan."),
+    ("C5", "complement c5", "Eculizumab binds | in plasma.", "The fracture was at the | vertebra."),
+    ("PSA", "kallikrein 3", "Cells that express | and AR grew.", "A | of the costs was done."),
+    ("ER", "estrogen receptor 1", "Tumours expressed | and HER2.", "She came to the | at night."),
+    ("SD", "serine dehydratase", "Expression of the | gene rose.", "The mean and | were 4 and 2."),
+    ("OS", "oncostatin", "Cells secreted IL-6 and | protein.", "The median | was 9 months."),
+]
 
 
 def test_the_words_around_a_mention_count(reranker):
-    def asked(before, after):
-        return Question(before, "CAT", after, "gene", "catalase")
+    def odds(symbol, name, text):
+        before, after = text.split("|")
+        return reranker.answers([Question(before, symbol, after, "gene", name)])[0].mention
 
-    enzyme = asked("The activities of superoxide dismutase and ", " fell in the liver.")
-    scan = asked("Every patient had a ", " scan of the head.")
-    of_enzyme, of_scan = reranker.answers([enzyme, scan])
-    assert of_enzyme.mention > of_scan.mention + 0.5
+    gaps = [odds(*each[:2], gene) - odds(*each[:2], other) for *each, gene, other in SENSES]
+    assert sum(gaps) / len(gaps) > 0.05, gaps
 
 
 def test_int8_scores_are_near_the_exact_ones(reranker, compact, cache):

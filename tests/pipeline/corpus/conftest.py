@@ -103,7 +103,8 @@ def files_with():
         def content(path):
             if path.suffix == ".parquet" and "_delta_log" not in path.parts:
                 return repr(pq.ParquetFile(path).read().to_pylist()).encode()
-            return path.read_bytes()
+            # Megabytes of a model's weights spell any short word somewhere.
+            return b"" if path.suffix == ".safetensors" else path.read_bytes()
 
         paths = (path for folder in folders for path in folder.rglob("*") if path.is_file())
         return [path for path in paths if text in path.name or text.encode() in content(path)]

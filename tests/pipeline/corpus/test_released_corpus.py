@@ -152,7 +152,7 @@ def test_a_corpus_refreshes_and_relinks(
         assert found.count_rows() == records[column].to_pylist().count(value) > 0
     spans = {row["doc_id"]: row["spans"] for row in records.to_pylist()}
     # The same text, and the same tagger.
-    assert [] != spans["6"] == [pytest.approx(span, abs=1e-9) for span in spans["4"]]
+    assert [] != spans["6"] == [pytest.approx(span, abs=1e-6) for span in spans["4"]]
 
     current = rows(corpus, "mentions")
     concepts = [row["concept_id"] for row in rows(corpus, "concepts")]

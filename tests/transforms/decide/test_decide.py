@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from ontobeam.pipeline import Annotator, Mention
@@ -17,7 +19,9 @@ def span(*hits, query="renal tumors"):
 
 @pytest.fixture(scope="module")
 def decide(annotator):
-    decider = Decider(annotator.plan.options.profile, 0.5, "cpu")
+    """Without the cross-encoder, which is asked about some spans and not others."""
+    profile = annotator.plan.options.profile
+    decider = Decider(replace(profile, linking=replace(profile.linking, reranked=0)), 0.5, "cpu")
     return lambda *spans: decider([Document("1", spans[0].text, spans=spans)])[0].mentions
 
 
@@ -48,7 +52,7 @@ def test_the_taggers_doubt_lowers_every_candidate_alike(decide):
         spans = (changed(given, start=n, ner_score=own) for n, own in enumerate(confidences))
         return [[each.score for each in m.candidates] for m in decide(*spans)]
 
-    (sure,), (doubted,) = scores(None), scores(0.5)
+    (sure,), (doubted,) = scores(None), scores(0.7)
     assert doubted[0] / sure[0] == pytest.approx(doubted[1] / sure[1])
     assert doubted[0] < 0.8 * sure[0]
     assert scores(0.5, 1.0) == scores(1.0) * 2  # It is as sure as it is anywhere in the document.
