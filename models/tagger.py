@@ -12,7 +12,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ontobeam.models.bio import INSIDE, OUTSIDE, Head, Span, decode_spans, find_head
-from ontobeam.models.checkpoints import fingerprint
 from ontobeam.models.loading import loading, window_length
 from ontobeam.models.networks import Encoded, load_network
 from ontobeam.models.profile import Checkpoint
@@ -31,7 +30,7 @@ class Tagged(NamedTuple):
 class Tagger:
     def __init__(self, checkpoint: Checkpoint, cache: Path, device: str = "cpu") -> None:
         self.network = network = load_network(checkpoint, "tagger", cache, device)
-        self.fingerprint, labels = fingerprint(checkpoint), network.config.id2label
+        self.checkpoint, labels = checkpoint, network.config.id2label
         with loading(checkpoint.model):
             self._heads = {kind: find_head(labels, label) for kind, label in checkpoint.types}
             if len({tuple(head.inside) for head in self._heads.values()}) < len(self._heads):

@@ -2,7 +2,6 @@
 
 import argparse
 import errno
-import gc
 import logging
 import os
 import shutil
@@ -20,6 +19,7 @@ from ontobeam.pipeline.errors import USER_ERRORS
 from ontobeam.pipeline.interrupts import deadline, interruptible
 from ontobeam.pipeline.terminal import printable
 from ontobeam.transforms.errors import OutputError
+from ontobeam.transforms.garbage import collect_garbage_seldom
 
 _INTERRUPTED = 130
 _SECONDS_TO_STOP = 15
@@ -27,7 +27,7 @@ _SECONDS_TO_STOP = 15
 
 def main(argv: Sequence[str] | None = None) -> int:
     if argv is None:  # Imports make many objects and no garbage.
-        gc.set_threshold(200_000)
+        collect_garbage_seldom()
     parser = Parser(
         "ontobeam",
         description="Finds the diseases, chemicals, genes, species and processes in biomedical "

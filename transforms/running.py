@@ -17,12 +17,12 @@ from ontobeam.models.sharing.client import sharing_models
 from ontobeam.ontology.index import IndexDescriptor
 from ontobeam.transforms.documents import Document
 from ontobeam.transforms.failures import Isolated, Stage
+from ontobeam.transforms.garbage import collect_garbage_seldom
 
 _BATCHES = 2  # One is in the model while the next is tokenized.
 # Enough sentences and names to sort into batches of like length, and few enough to hold.
 _MAX_DOCUMENTS = 256
 _MAX_CHARACTERS = 200_000
-_NEW_OBJECTS = 200_000  # Between two garbage collections.
 
 Indexes = Mapping[str, IndexDescriptor]  # By type.
 
@@ -47,13 +47,6 @@ def batches_of(documents: Iterable[Document]) -> Iterator[list[Document]]:
         size += _size(document)
     if batch:
         yield batch
-
-
-def collect_garbage_seldom() -> None:
-    """For the process. Each full collection searches all our caches, which hold no garbage."""
-    young, *older = gc.get_threshold()
-    if 0 < young < _NEW_OBJECTS:
-        gc.set_threshold(_NEW_OBJECTS, *older)
 
 
 _kept: dict[str, tuple[Any, Stage]] | None = None  # By name: what a stage was made from, and it.

@@ -24,6 +24,11 @@ def usable_names(names: Iterable[str]) -> list[str]:
     )
 
 
+def as_in_text(name: str) -> str:
+    """Vocabularies write "Renal Failure"; texts don't."""
+    return " ".join(word.lower() if word.istitle() else word for word in name.split())
+
+
 def substitute(
     words: list[Word],
     tags: Tags,
@@ -47,9 +52,8 @@ def substitute(
         return words, tags
     first, end, column = rng.choice(mentions)
     name = rng.choice(names[column])
-    # Vocabularies write "Renal Failure"; texts don't.
     if column not in written and rng.random() > _KEEPS_CAPITALS:
-        name = " ".join(word.lower() if word.istitle() else word for word in name.split())
+        name = as_in_text(name)
     # Offsets only say whether a space comes before a word, so these may lie anywhere apart.
     shift = words[-1].end + 1
     new = [Word(w.start + shift, w.end + shift, w.text) for w in split_words(name)]

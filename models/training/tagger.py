@@ -13,6 +13,7 @@ from torch.nn.functional import cross_entropy
 
 from ontobeam.models.batching import token_batches
 from ontobeam.models.bio import BEGIN, Span, encode_tags
+from ontobeam.models.checkpoints import fingerprint
 from ontobeam.models.loading import load_tokenizer, loading
 from ontobeam.models.tagger import GAP, Tagger
 from ontobeam.models.training.loop import (
@@ -129,7 +130,7 @@ def train_tagger(
         written = [(each[2].split("\n"), w.shapes) for each, w in zip(batch, windows, strict=True)]
         return (loss + teacher_loss(logits, types, teachers, written)) / gold.numel()
 
-    taught_by = [each.fingerprint for each in teachers]
+    taught_by = [fingerprint(each.checkpoint) for each in teachers]
     fit(model, recipe, (texts, usable, silver, once, taught_by), make_batches, loss_of, output)
     model.save_pretrained(output)
     tokenizer.model_max_length = max_length

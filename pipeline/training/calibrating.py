@@ -101,9 +101,9 @@ def _add_examples(
         seen = set()
         for verdict, case, without in zip(judged, weighed, bereft, strict=True):
             # A document's repeats of one name are not separate evidence.
-            if not (case and verdict) or (id(case), verdict) in seen:
+            if not (case and verdict) or (case, verdict) in seen:
                 continue
-            seen.add((id(case), verdict))
+            seen.add((case, verdict))
             own, evidence = examples[case.span.entity_type], case.evidence
             if evidence.mention:
                 own.mentions.append(Choice([evidence.mention], [0] * verdict.is_mention))

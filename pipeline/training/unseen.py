@@ -12,7 +12,7 @@ import numpy as np
 
 from ontobeam.models.encoder import Encoder
 from ontobeam.models.loading import choose_device
-from ontobeam.models.training.substitution import usable_names
+from ontobeam.models.training.substitution import as_in_text, usable_names
 from ontobeam.models.training.synonyms import is_held_back
 from ontobeam.ontology.cache import cache_dir
 from ontobeam.ontology.columns import read_arrow, write_arrow
@@ -75,7 +75,7 @@ def with_unseen_names(
             text, span = rng.choice(places[kind])
             before = text[max(span.start - _AROUND, 0) : span.start]
             ids = tuple(match.concept_id for match in lexicon.look_up(folded[name]))
-            written = " ".join(word.lower() if word.istitle() else word for word in name.split())
+            written = as_in_text(name)
             swapped = Annotation(len(before), len(before) + len(written), kind, ids)
             text = before + written + text[span.end : span.end + _AROUND]
             found.append(Document(f"{kind} {name}", text, annotations=(swapped,)))

@@ -22,7 +22,7 @@ from ontobeam.transforms.storage.artifacts import local_checkpoint
 _CACHED_ANSWERS = 5_000  # Few come again, since a question has the words around its span.
 
 
-@dataclass(slots=True)
+@dataclass(eq=False, slots=True)
 class Case:
     """A span to decide, and its repeats in the document."""
 
@@ -59,9 +59,9 @@ class Decider:
         documents = [replace(d, spans=correct(d.spans, self._corrections)) for d in documents]
         decided = []
         for document, cases in zip(documents, self.weigh(documents), strict=True):
-            ranked = {id(case): case.ranked() for case in _distinct(cases)}
+            ranked = {case: case.ranked() for case in _distinct(cases)}
             spans = [
-                link(span, ranked[id(case)], self._min_score) if case else span
+                link(span, ranked[case], self._min_score) if case else span
                 for span, case in zip(document.spans, cases, strict=True)
             ]
             least, found = self._profile.min_score, [s for s in spans if not s.added]
@@ -96,7 +96,7 @@ class Decider:
 
 
 def _distinct(cases: Iterable[Case | None]) -> Iterable[Case]:
-    return {id(case): case for case in cases if case}.values()
+    return dict.fromkeys(filter(None, cases))
 
 
 def link(span: Span, candidates: tuple[Candidate, ...], min_score: float) -> Span:
